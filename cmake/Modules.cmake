@@ -1,0 +1,39 @@
+# The two kinds of target that the project is made of.
+
+# Lists the .cpp files below the current folder. Highway compiles a kernel file once for each
+# instruction set by including it again, so each file is told its own name.
+function(lensref_sources result)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  foreach(source ${sources})
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS HWY_TARGET_INCLUDE="${name}")
+  endforeach()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# lensref_module(NAME [PUBLIC library...] [PRIVATE library...] [EXCLUDE regex])
+# Makes the static library lensref_NAME from the current folder.
+function(lensref_module name)
+  cmake_parse_arguments(ARG "" "EXCLUDE" "PUBLIC;PRIVATE" ${ARGN})
+  lensref_sources(sources)
+  if(ARG_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
+  endif()
+  add_library(lensref_${name} STATIC ${sources})
+  target_include_directories(lensref_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
+  target_link_libraries(lensref_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# lensref_test(NAME library...)
+# Makes the doctest program NAME_test from the current folder.
+function(lensref_test name)
+  lensref_sources(sources)
+  add_executable(${name}_test ${sources})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${name}_test PRIVATE lensref_test_support ${ARGN})
+  if(NOT MSVC)
+    # Tests are mostly assertion macros, which are slow to optimise and gain nothing from it.
+    target_compile_options(${name}_test PRIVATE -Og)
+  endif()
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace lensref {
+
+// Where a user wrote something: a file, or an option such as "--set". Zero is "not known".
+struct Location {
+  std::string file;
+  int line = 0;
+  int column = 0;
+};
+
+// The one error type for bad input. what() reads "file:line:column: cause".
+class Error : public std::runtime_error {
+ public:
+  Error(Location where, std::string cause);
+
+  const Location& where() const { return where_; }
+  const std::string& cause() const { return cause_; }
+
+ private:
+  Location where_;
+  std::string cause_;
+};
+
+[[noreturn]] void ThrowError(const Location& where, fmt::string_view format, fmt::format_args args);
+
+template <class... Args>
+[[noreturn]] void FailAt(const Location& where, fmt::format_string<const Args&...> format,
+                         const Args&... args) {
+  ThrowError(where, format, fmt::make_format_args(args...));
+}
+
+template <class... Args>
+[[noreturn]] void Fail(fmt::format_string<const Args&...> format, const Args&... args) {
+  ThrowError({}, format, fmt::make_format_args(args...));
+}
+
+// Runs `work`, and gives `where` to any error that has no place of its own.
+template <class Work>
+auto Locate(const Location& where, Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (const Error& error) {
+    if (!error.where().file.empty()) throw;
+    throw Error(where, error.cause());
+  }
+}
+
+}  // namespace lensref

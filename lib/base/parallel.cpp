@@ -1,0 +1,62 @@
+#include "base/parallel.h"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/error.h"
+
+namespace lensref {
+namespace {
+
+struct Threads {
+  explicit Threads(int count)
+      : limit(tbb::global_control::max_allowed_parallelism, static_cast<size_t>(count)),
+        arena(count) {}
+  tbb::global_control limit;
+  tbb::task_arena arena;
+};
+
+std::unique_ptr<Threads>& ChosenThreads() {
+  static std::unique_ptr<Threads> threads;
+  return threads;
+}
+
+}  // namespace
+
+void ParallelFor(int count, int grain, const std::function<void(Range)>& work) {
+  if (count <= 0) return;
+  if (count <= grain) return work({0, count});
+  const auto run = [&] {
+    // Isolation keeps a waiting thread from starting an outer piece on top of its scratch memory.
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(
+          0, (count - 1) / grain + 1,
+          [&](int piece) {
+            work({piece * grain, piece * grain + std::min(grain, count - piece * grain)});
+          },
+          tbb::simple_partitioner());
+    });
+  };
+  if (ChosenThreads()) return ChosenThreads()->arena.execute(run);
+  run();
+}
+
+void SetThreadCount(int count) {
+  constexpr int kMostThreads = 1024;
+  if (count < 1 || count > kMostThreads) {
+    Fail("the thread count must be from 1 to {}, not {}", kMostThreads, count);
+  }
+  ChosenThreads().reset();
+  ChosenThreads() = std::make_unique<Threads>(count);
+}
+
+int ThreadCount() {
+  return ChosenThreads() ? ChosenThreads()->arena.max_concurrency()
+                         : tbb::this_task_arena::max_concurrency();
+}
+
+}  // namespace lensref

@@ -1,0 +1,1 @@
+lensref_module(frame PUBLIC lensref_image lensref_optics)

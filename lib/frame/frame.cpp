@@ -1,0 +1,24 @@
+#include "frame/frame.h"
+
+#include "base/error.h"
+
+namespace lensref {
+
+const Image& Frame::Get(std::string_view name) const {
+  const auto found = buffers.find(name);
+  if (found == buffers.end()) Fail("the frame has no {}", name);
+  return *found->second;
+}
+
+void Frame::Set(std::string_view name, Image image) {
+  buffers[std::string(name)] = Share(std::move(image));
+}
+
+Frame FrameOf(Image colour) {
+  Frame frame;
+  frame.info.picture = {0, 0, colour.width(), colour.height()};
+  frame.Set(kColour, std::move(colour));
+  return frame;
+}
+
+}  // namespace lensref

@@ -1,0 +1,1 @@
+lensref_module(image PUBLIC lensref_base)

@@ -1,0 +1,1 @@
+lensref_module(optics PUBLIC lensref_base)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "base/vec.h"
+#include "optics/lens.h"
+#include "optics/shutter.h"
+
+namespace lensref {
+
+// A camera at one instant. As in glTF it looks down -z, with x right and y up.
+struct Camera {
+  Lens lens;
+  Shutter shutter;
+  Transform world_from_camera = kIdentity;  // A rotation and a translation.
+  // Metres across the picture. An orthographic view has no depth of field.
+  std::optional<float> orthographic_width;
+  float near_plane = 0.001f;  // m
+  float exposure = 0;         // Stops, already applied to the frame's colour.
+
+  bool HasDefocus() const { return !lens.IsPinhole() && !orthographic_width; }
+  bool HasMotionBlur() const { return !shutter.IsInstant(); }
+};
+
+}  // namespace lensref

@@ -1,0 +1,1 @@
+lensref_test(base lensref_base)

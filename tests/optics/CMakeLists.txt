@@ -1,0 +1,1 @@
+lensref_test(optics lensref_optics)
