@@ -1,0 +1,1 @@
+lensref_module(scene PUBLIC lensref_frame)

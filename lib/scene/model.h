@@ -1,0 +1,112 @@
+// One glTF scene as plain data. Every index in it has been checked, and every number is finite.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/vec.h"
+#include "scene/material.h"
+
+namespace lensref {
+
+using Triangle = std::array<uint32_t, 3>;  // Anticlockwise seen from the front.
+
+// Offsets for each vertex. Any list may be empty.
+struct MorphTarget {
+  std::vector<Float3> positions;
+  std::vector<Float3> normals;
+  std::vector<Float3> tangents;
+};
+
+// Up to four joints that pull on each vertex.
+struct JointSet {
+  std::vector<std::array<uint16_t, 4>> joints;  // In Skin::joints.
+  std::vector<Float4> weights;
+};
+
+// Triangles of one material; there is at least one. An attribute is empty or has one value for each
+// position.
+struct Primitive {
+  // Has room for one more, so that a ray tracer can share it and read 16 bytes at the last.
+  std::vector<Float3> positions;
+  std::vector<Triangle> triangles;
+  std::vector<Float3> normals;
+  std::vector<Float4> tangents;
+  std::vector<Float4> colours;
+  std::vector<std::vector<Float2>> uvs;  // Has every set that the material names.
+  std::vector<JointSet> joint_sets;
+  std::vector<MorphTarget> targets;
+  int material = 0;  // In Model::materials.
+};
+
+struct Mesh {
+  std::vector<Primitive> primitives;
+};
+
+// Scale, then rotation, then translation.
+struct Trs {
+  Float3 translation;
+  Float4 rotation = {0, 0, 0, 1};
+  Float3 scale = {1, 1, 1};
+};
+
+struct Node {
+  std::string name;
+  int parent = -1;  // Parents come before their children.
+  Trs trs;
+  std::optional<Transform> matrix;  // Takes the place of `trs`.
+  std::vector<float> weights;       // Of its mesh's morph targets.
+  bool moves = false;               // It or an ancestor is animated.
+};
+
+struct Skin {
+  std::vector<int> joints;  // Nodes.
+  std::vector<Transform> inverse_binds;
+};
+
+// One appearance of a mesh. GPU instancing gives a node many.
+struct Instance {
+  int mesh = 0;
+  int node = 0;
+  int skin = -1;
+  Transform node_from_mesh = kIdentity;
+  bool posed = false;    // Skinned or morphed: its vertices must come from Deform (pose.h).
+  bool deforms = false;  // What Deform gives changes with time.
+  bool moves = false;    // What WorldFromMesh gives changes with time.
+};
+
+struct ModelCamera {
+  std::string name;
+  int node = 0;
+  float yfov = 0;  // Radians; 0 if orthographic.
+  float ymag = 0;  // Half the height of an orthographic view, in metres.
+};
+
+enum class Property { kTranslation, kRotation, kScale, kWeights };
+enum class Interpolation { kStep, kLinear, kCubicSpline };
+
+// The keys of one property of one node.
+struct Channel {
+  int node = 0;
+  Property property = Property::kTranslation;
+  Interpolation interpolation = Interpolation::kLinear;
+  std::vector<float> times;   // Seconds, in order; at least one.
+  std::vector<float> values;  // For a spline: in-tangent, value and out-tangent of each key.
+};
+
+struct Model {
+  std::vector<Mesh> meshes;
+  std::vector<Material> materials;
+  std::vector<TextureImage> images;
+  std::vector<Node> nodes;
+  std::vector<Skin> skins;
+  std::vector<Instance> instances;
+  std::vector<Light> lights;
+  std::vector<ModelCamera> cameras;
+  std::vector<Channel> channels;  // Of the animations that play.
+};
+
+}  // namespace lensref
