@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -65,11 +66,15 @@ struct Provenance {
   std::map<std::string, std::string> notes;  // Such as "samples", "seed" and "transparency".
 };
 
+// What an imported frame's file held besides: windows, other channels and metadata.
+struct FrameSource;
+
 // A picture with everything that passes need. Copies share their pixels.
 struct Frame {
   FrameInfo info;
   Provenance provenance;
   std::map<std::string, ImageRef, std::less<>> buffers;
+  std::shared_ptr<const FrameSource> source;  // Null for a frame that we rendered.
 
   bool Has(std::string_view name) const { return buffers.contains(name); }
   // Throws if the frame lacks the buffer.
