@@ -6,6 +6,7 @@ option(LENSREF_WERROR "Treat warnings as errors" OFF)
 option(LENSREF_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 include(cmake/Compiler.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 # In dependency order: a module includes only those above it.

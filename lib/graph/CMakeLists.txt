@@ -1,0 +1,1 @@
+lensref_module(graph PUBLIC lensref_frame)

@@ -1,0 +1,86 @@
+#include "graph/chain.h"
+
+#include "base/clock.h"
+
+namespace lensref {
+namespace {
+
+void ChooseResults(Plan& plan, bool dump) {
+  Program& program = plan.program();
+  for (size_t id = 0; dump && id < program.buffers.size(); ++id)
+    program.results.push_back(static_cast<int>(id));
+  if (dump) return;
+  for (const auto& [name, buffer] : plan.frame()) program.results.push_back(buffer.id);
+  for (const PassNotes& notes : plan.notes()) {
+    for (const auto& [name, buffer] : notes.kept) program.results.push_back(buffer.id);
+  }
+}
+
+BufferInfo WithContent(const Program& program, const Execution& execution, int id) {
+  BufferInfo buffer = program.buffers[id];
+  if (!buffer.content) buffer.content = execution.images[id];
+  return buffer;
+}
+
+}  // namespace
+
+Chain::Chain(std::vector<Pass> passes) : passes_(std::move(passes)), history_(passes_.size()) {}
+
+bool Chain::ResetHistoryUnlessContinuous(const Frame& frame) {
+  Continuity now{frame.Get(kColour).shape(), frame.info.picture, frame.info.number};
+  const bool reset = frame.info.cut || expected_ != now;
+  if (reset) history_.assign(passes_.size(), {});
+  ++now.number;
+  expected_ = now;
+  return reset;
+}
+
+void Chain::RememberKept(Plan& plan, const Execution& execution) {
+  for (size_t i = 0; i < passes_.size(); ++i) {
+    history_[i] = {.frames = history_[i].frames + 1};
+    for (const auto& [name, buffer] : plan.notes()[i].kept) {
+      history_[i].buffers[name] = WithContent(plan.program(), execution, buffer.id);
+    }
+  }
+}
+
+ChainResult Chain::Run(const Frame& frame, Executor& executor, bool dump) {
+  ChainResult result{.frame = frame};
+  result.frame.provenance.history_reset = ResetHistoryUnlessContinuous(frame);
+
+  Plan plan(frame);
+  for (size_t i = 0; i < passes_.size(); ++i) {
+    const Stopwatch stopwatch;
+    plan.BeginPass(history_[i]);
+    passes_[i].PlanStages(plan);
+    result.frame.provenance.passes.push_back(passes_[i].Spec());
+    result.passes.push_back({.name = passes_[i].type().name,
+                             .seconds = stopwatch.Seconds(),
+                             .truncation = plan.notes()[i].truncation,
+                             .radius = plan.notes()[i].radius});
+  }
+  ChooseResults(plan, dump);
+
+  const Program& program = plan.program();
+  const Execution execution = executor.Run(program);
+  RememberKept(plan, execution);
+
+  result.frame.info = plan.info();
+  result.frame.buffers.clear();
+  for (const auto& [name, buffer] : plan.frame()) {
+    result.frame.buffers[name] = WithContent(program, execution, buffer.id).content;
+  }
+  for (size_t i = 0; i < program.stages.size(); ++i) {
+    const Stage& stage = program.stages[i];
+    PassReport& report = result.passes[stage.pass];
+    report.stages.push_back({stage.name, execution.seconds[i]});
+    report.seconds += execution.seconds[i];
+    report.bytes += Program::BytesMoved(stage);
+    for (const Buffer& buffer : stage.writes) {
+      if (dump) result.buffers.push_back(WithContent(program, execution, buffer.id));
+    }
+  }
+  return result;
+}
+
+}  // namespace lensref

@@ -1,0 +1,92 @@
+#include "graph/constants.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/text.h"
+
+namespace lensref {
+namespace {
+
+struct TypeFacts {
+  const char* hlsl;
+  int words;
+};
+
+TypeFacts FactsOf(ConstantType type) {
+  constexpr TypeFacts kFacts[] = {
+      {"float4", 4}, {"float2", 2}, {"float", 1}, {"int", 1}, {"uint", 1}};
+  return kFacts[static_cast<int>(type)];
+}
+
+std::array<uint32_t, 4> BitsOf(Float4 value) {
+  return std::bit_cast<std::array<uint32_t, 4>>(value);
+}
+
+}  // namespace
+
+void ConstantList::Add(std::string_view name, float value) {
+  Insert({std::string(name), ConstantType::kFloat, BitsOf({value})});
+}
+void ConstantList::Add(std::string_view name, int value) {
+  Insert({std::string(name), ConstantType::kInt, {static_cast<uint32_t>(value)}});
+}
+void ConstantList::Add(std::string_view name, uint32_t value) {
+  Insert({std::string(name), ConstantType::kUint, {value}});
+}
+void ConstantList::Add(std::string_view name, Float2 value) {
+  Insert({std::string(name), ConstantType::kFloat2, BitsOf({value.x, value.y})});
+}
+void ConstantList::Add(std::string_view name, Float4 value) {
+  Insert({std::string(name), ConstantType::kFloat4, BitsOf(value)});
+}
+
+void ConstantList::AddTable(const ParamTable& table) {
+  for (const Param& param : table.params()) {
+    const Value value = param.get();
+    // An absent value still has its field, so that the shader does not change with the settings.
+    const double number = std::holds_alternative<double>(value) ? std::get<double>(value) : 0;
+    if (param.type == ParamType::kNumber) Add(param.name, static_cast<float>(number));
+    if (param.type == ParamType::kInteger) Add(param.name, static_cast<int>(number));
+    if (param.type == ParamType::kFlag) Add(param.name, std::get<bool>(value));
+    if (param.type == ParamType::kChoice) {
+      const auto chosen = std::ranges::find(param.choices, std::get<std::string>(value));
+      Add(param.name, static_cast<int>(chosen - param.choices.begin()));
+    }
+    if (param.type == ParamType::kVector) {
+      std::vector<float> xyz(3);
+      if (const auto* list = std::get_if<std::vector<double>>(&value))
+        xyz.assign(list->begin(), list->end());
+      Add(param.name, Float4{xyz[0], xyz[1], xyz[2]});
+    }
+  }
+}
+
+void ConstantList::Insert(Constant constant) {
+  const auto place = std::ranges::upper_bound(fields_, constant.type, {}, &Constant::type);
+  fields_.insert(place, std::move(constant));
+}
+
+std::string_view ConstantList::TakeName(std::string_view& names) {
+  const std::string_view name = names.substr(0, names.find(','));
+  names.remove_prefix(std::min(name.size() + 1, names.size()));
+  return Trim(name);
+}
+
+std::string ConstantList::Hlsl() const {
+  if (fields_.empty()) return "";
+  std::string text = "struct Constants {\n";
+  for (const Constant& field : fields_)
+    text += fmt::format("  {} {};\n", FactsOf(field.type).hlsl, field.name);
+  return text + "};\nConstantBuffer<Constants> k : register(b0);\n";
+}
+
+std::vector<uint32_t> ConstantList::Words() const {
+  std::vector<uint32_t> words;
+  for (const Constant& field : fields_) {
+    words.insert(words.end(), field.bits.begin(), field.bits.begin() + FactsOf(field.type).words);
+  }
+  return words;
+}
+
+}  // namespace lensref

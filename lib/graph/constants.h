@@ -1,0 +1,83 @@
+// A stage's constants. One struct serves both bodies: C++ takes it as an argument, and HLSL finds
+// the same fields in `k`, which the generated "constants.hlsli" declares.
+//
+//   struct Falloff {
+//     Vignette params;  // A parameter struct's numbers, flags and choices come from its table.
+//     Float2 centre;
+//     LENSREF_CONSTANTS(params, centre)
+//   };
+//
+// Nested structs are flattened: `k.params.strength` in C++ is `k.strength` in HLSL. Flags and enums
+// become `int`, and a Float3 becomes a `float4`.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "base/params.h"
+#include "base/vec.h"
+
+#define LENSREF_CONSTANTS(...) \
+  void Describe(::lensref::ConstantList& list) const { list.AddAll(#__VA_ARGS__, __VA_ARGS__); }
+
+namespace lensref {
+
+enum class ConstantType { kFloat4, kFloat2, kFloat, kInt, kUint };
+
+struct Constant {
+  std::string name;
+  ConstantType type = ConstantType::kFloat;
+  std::array<uint32_t, 4> bits = {};
+};
+
+class ConstantList {
+ public:
+  void Add(std::string_view name, float value);
+  void Add(std::string_view name, int value);
+  void Add(std::string_view name, uint32_t value);
+  void Add(std::string_view name, Float2 value);
+  void Add(std::string_view name, Float4 value);
+
+  template <class Field>
+  void Add(std::string_view name, const Field& field) {
+    if constexpr (std::is_enum_v<Field> || std::is_same_v<Field, bool>) {
+      Add(name, static_cast<int>(field));
+    } else if constexpr (requires { field.Describe(*this); }) {
+      field.Describe(*this);
+    } else {
+      Field copy = field;
+      AddTable(TableOf(copy));
+    }
+  }
+
+  // `names` lists the fields' names, with commas between.
+  template <class... Fields>
+  void AddAll(std::string_view names, const Fields&... fields) {
+    (Add(TakeName(names), fields), ...);
+  }
+
+  // Widest first: in that order HLSL and SPIR-V both pack them without gaps.
+  const std::vector<Constant>& fields() const { return fields_; }
+
+  // The text of "constants.hlsli", and the contents of the buffer that it declares.
+  std::string Hlsl() const;
+  std::vector<uint32_t> Words() const;
+
+ private:
+  static std::string_view TakeName(std::string_view& names);
+  void AddTable(const ParamTable& table);
+  void Insert(Constant constant);
+
+  std::vector<Constant> fields_;
+};
+
+// For a stage that needs none.
+struct NoConstants {
+  void Describe(ConstantList&) const {}
+};
+
+}  // namespace lensref

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "graph/buffer_pool.h"
+#include "graph/program.h"
+
+namespace lensref {
+
+class CpuExecutor : public Executor {
+ public:
+  // With `poison`, every buffer starts as NaN, which exposes a kernel that leaves a pixel unwritten
+  // or lets row padding into a result.
+  explicit CpuExecutor(bool poison = false) : poison_(poison) {}
+
+  Execution Run(const Program& program) override;
+
+ private:
+  BufferPool pool_;
+  bool poison_;
+};
+
+}  // namespace lensref

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "frame/frame.h"
+
+namespace lensref {
+
+// The range of a frame's content, hidden layers included, from which passes size their work.
+struct DepthRange {
+  float nearest = 1;
+  float farthest = 1;  // +inf where there is sky.
+};
+
+DepthRange MeasureDepth(const Frame& frame);
+
+// The longest vector in `velocity` and `next`, in pixels a frame.
+float MeasureSpeed(const Frame& frame);
+
+}  // namespace lensref

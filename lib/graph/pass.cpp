@@ -1,0 +1,42 @@
+#include "graph/pass.h"
+
+#include "base/text.h"
+
+namespace lensref {
+
+Pass::Pass(const PassType& type, const std::vector<Setting>& settings, Location where)
+    : type_(&type), body_(type.make()), where_(std::move(where)) {
+  const ParamTable table = body_->Table();
+  try {
+    for (const Setting& setting : settings) table.Apply(setting);
+  } catch (const Error& error) {
+    FailAt(error.where(), "{}: {}", type.name, error.cause());
+  }
+}
+
+std::string Pass::Spec() const {
+  const std::unique_ptr<PassBody> untouched = type_->make();
+  const ParamTable defaults = untouched->Table();
+  const ParamTable table = body_->Table();
+  std::vector<std::string> changed;
+  for (size_t i = 0; i < table.params().size(); ++i) {
+    const Value value = table.params()[i].get();
+    if (value == defaults.params()[i].get()) continue;
+    const bool quote = std::holds_alternative<std::string>(value) &&
+                       ToText(value).find_first_of(",[") != std::string::npos;
+    changed.push_back(fmt::format("{}={}{}{}", table.params()[i].name, quote ? "\"" : "",
+                                  ToText(value), quote ? "\"" : ""));
+  }
+  return changed.empty() ? type_->name : type_->name + ":" + Join(changed, ",");
+}
+
+void Pass::PlanStages(Plan& plan) const {
+  try {
+    body_->PlanStages(plan);
+  } catch (const Error& error) {
+    FailAt(error.where().file.empty() ? where_ : error.where(), "{}: {}", type_->name,
+           error.cause());
+  }
+}
+
+}  // namespace lensref

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/params.h"
+#include "graph/plan.h"
+
+namespace lensref {
+
+// What a pass stands in for. A ground-truth renderer does these itself, so it skips such passes.
+enum class Simulates { kNothing, kLens, kShutter, kLensAndShutter };
+
+// The parameters of one pass, and what it plans with them.
+class PassBody {
+ public:
+  virtual ~PassBody() = default;
+  virtual ParamTable Table() = 0;
+  virtual void PlanStages(Plan& plan) const = 0;
+};
+
+struct PassType {
+  std::string name;
+  std::string summary;      // One line.
+  std::string description;  // For the manual: the method, its source and its known artefacts.
+  Simulates simulates = Simulates::kNothing;
+  // Settings, as in "radius=3,edge=mirror", that between them make every stage and parameter do
+  // real work on a small frame. Parity and the generated tests walk them.
+  std::vector<std::string> exercises = {""};
+  std::unique_ptr<PassBody> (*make)() = nullptr;
+};
+
+// `Params` has its defaults beside its fields, and `void Declare(ParamTable&)`.
+template <class Params, void (*kPlan)(const Params&, Plan&)>
+PassType DefinePass(PassType type) {
+  struct Body final : PassBody {
+    ParamTable Table() override { return TableOf(params); }
+    void PlanStages(Plan& plan) const override { kPlan(params, plan); }
+    Params params;
+  };
+  type.make = []() -> std::unique_ptr<PassBody> { return std::make_unique<Body>(); };
+  return type;
+}
+
+// A pass with its parameters set. `type` must outlive it.
+class Pass {
+ public:
+  // Throws for a setting that the pass does not take.
+  Pass(const PassType& type, const std::vector<Setting>& settings, Location where = {});
+
+  const PassType& type() const { return *type_; }
+  // As --pass would take it: the name, and the settings that are not the default.
+  std::string Spec() const;
+  void PlanStages(Plan& plan) const;
+
+ private:
+  const PassType* type_;
+  std::shared_ptr<PassBody> body_;
+  Location where_;
+};
+
+}  // namespace lensref

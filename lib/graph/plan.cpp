@@ -1,0 +1,98 @@
+#include "graph/plan.h"
+
+#include <algorithm>
+
+namespace lensref {
+namespace {
+
+bool IsLayers(std::string_view name) { return name.starts_with("layers."); }
+
+// "blur", then "blur.2", "blur.3", among the items of one pass.
+template <class Item>
+std::string Numbered(std::string_view name, const std::vector<Item>& items, int pass) {
+  std::string numbered(name);
+  int uses = 1;
+  for (const Item& item : items) {
+    if (item.pass == pass && item.name == numbered) numbered = fmt::format("{}.{}", name, ++uses);
+  }
+  return numbered;
+}
+
+}  // namespace
+
+Plan::Plan(const Frame& source) : source_(source), info_(source.info) {
+  for (const auto& [name, image] : source.buffers)
+    frame_[name] = Table(name, image, {.array = IsLayers(name)});
+}
+
+Buffer Plan::Input(std::string_view name) const {
+  const auto found = frame_.find(name);
+  if (found == frame_.end()) Fail("it needs {}, which this frame does not have", name);
+  return found->second;
+}
+
+DepthRange Plan::depth_range() {
+  if (!depth_range_) depth_range_ = MeasureDepth(source_);
+  return *depth_range_;
+}
+
+float Plan::max_speed() {
+  if (!max_speed_) max_speed_ = MeasureSpeed(source_);
+  return *max_speed_;
+}
+
+Buffer Plan::Create(std::string_view name, const Shape& shape, const Storage& storage) {
+  program_.buffers.push_back(
+      {Numbered(name, program_.buffers, pass()), shape, storage, nullptr, pass()});
+  return {static_cast<int>(program_.buffers.size()) - 1, shape};
+}
+
+Buffer Plan::Table(std::string_view name, ImageRef content, const Storage& storage) {
+  const Buffer buffer = Create(name, content->shape(), storage);
+  program_.buffers.back().content = std::move(content);
+  return buffer;
+}
+
+void Plan::AddStage(Stage stage) {
+  const Shape& first = stage.writes.front().shape;
+  if (stage.entry.empty()) stage.entry = stage.name;
+  if (stage.items == 0) stage.items = first.height;
+  if (stage.threads.x == 0) stage.threads = {first.width, first.height, first.slices};
+  stage.pass = pass();
+  stage.name = Numbered(stage.name, program_.stages, pass());
+  program_.stages.push_back(std::move(stage));
+}
+
+void Plan::Output(std::string_view name, const Buffer& buffer) {
+  if (name == kColour) {
+    std::erase_if(frame_, [](const auto& entry) {
+      return IsLayers(entry.first) || entry.first == kVariance;
+    });
+  }
+  frame_[std::string(name)] = buffer;
+}
+
+void Plan::Remove(std::string_view name) { frame_.erase(std::string(name)); }
+
+void Plan::SetInfo(const FrameInfo& info) {
+  const float growth = std::max(info.Size().x / info_.Size().x, info.Size().y / info_.Size().y);
+  if (growth != 1) max_speed_ = max_speed() * growth;
+  info_ = info;
+}
+
+std::optional<Buffer> Plan::Recall(std::string_view name) {
+  const auto found = history_->buffers.find(name);
+  if (found == history_->buffers.end()) return std::nullopt;
+  return Table(fmt::format("history.{}", name), found->second.content, found->second.storage);
+}
+
+void Plan::Keep(std::string_view name, const Buffer& buffer) {
+  notes_.back().kept[std::string(name)] = buffer;
+}
+
+void Plan::BeginPass(const History& history) {
+  history_ = &history;
+  notes_.emplace_back();
+}
+
+}  // namespace lensref

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frame/frame.h"
+#include "graph/extents.h"
+#include "graph/program.h"
+
+namespace lensref {
+
+// What a cap on radius or streak length cut off.
+struct Truncation {
+  double share = 0;    // Of the pixels.
+  double largest = 0;  // Pixels.
+};
+
+// What one pass kept from the frame before, by name.
+struct History {
+  std::map<std::string, BufferInfo, std::less<>> buffers;
+  int frames = 0;  // Since the last reset.
+};
+
+// What a pass left in the plan, besides stages.
+struct PassNotes {
+  std::map<std::string, Buffer, std::less<>> kept;
+  Truncation truncation;
+  float radius = 0;
+};
+
+// Where the passes of a chain write down, one after another, their stages for one frame. A pass
+// that adds nothing leaves the frame as it is, bit for bit.
+class Plan {
+ public:
+  explicit Plan(const Frame& source);
+
+  // The frame as the passes so far leave it.
+
+  const FrameInfo& info() const { return info_; }
+  bool Has(std::string_view name) const { return frame_.contains(name); }
+  // kColour, kDepth and so on. Throws if the frame lacks it. Layers are always texture arrays.
+  Buffer Input(std::string_view name) const;
+
+  // Measured once, from the frame that entered the chain.
+  DepthRange depth_range();
+  float max_speed();  // Pixels a frame.
+  // That frame, for reporting what a cap cuts. Stages must not depend on its pixels.
+  const Frame& source() const { return source_; }
+
+  // Buffers and stages.
+
+  Buffer Create(std::string_view name, const Shape& shape, const Storage& storage = {});
+  // Weights, sample points or a picture that the plan itself provides.
+  Buffer Table(std::string_view name, ImageRef content, const Storage& storage = {});
+
+  template <class Constants>
+  void Add(Stage stage, const Constants& constants,
+           void (*body)(const Constants&, const StageIo&, Range)) {
+    stage.constants.Add("", constants);
+    stage.cpu = [constants, body](const StageIo& io, Range range) { body(constants, io, range); };
+    AddStage(std::move(stage));
+  }
+
+  // Results.
+
+  // Puts a buffer in the frame. New colour drops the variance and hidden layers, which it outdates.
+  void Output(std::string_view name, const Buffer& buffer);
+  void Remove(std::string_view name);
+  // For a pass that resizes the frame, which must replace or remove every buffer.
+  void SetInfo(const FrameInfo& info);
+  // For a pass that writes velocity: a bound on its length, for the passes that follow.
+  void SetMaxSpeed(float pixels) { max_speed_ = pixels; }
+
+  void ReportTruncation(const Truncation& truncation) { notes_.back().truncation = truncation; }
+  // The largest blur radius, or half the longest streak, in pixels.
+  void ReportRadius(float pixels) { notes_.back().radius = pixels; }
+
+  // History. The chain drops it at a cut, a resize or a gap in the frame numbers.
+
+  // What this pass kept under `name` in the frame before, or nothing in a first frame. A buffer
+  // that is still wanted must be kept again.
+  std::optional<Buffer> Recall(std::string_view name);
+  void Keep(std::string_view name, const Buffer& buffer);
+  int frames_of_history() const { return history_->frames; }
+
+  // For the chain.
+
+  void BeginPass(const History& history);
+  Program& program() { return program_; }
+  const std::map<std::string, Buffer, std::less<>>& frame() const { return frame_; }
+  const std::vector<PassNotes>& notes() const { return notes_; }
+
+ private:
+  int pass() const { return static_cast<int>(notes_.size()) - 1; }
+  void AddStage(Stage stage);
+
+  const Frame& source_;
+  FrameInfo info_;
+  std::map<std::string, Buffer, std::less<>> frame_;
+  std::optional<DepthRange> depth_range_;
+  std::optional<float> max_speed_;
+  Program program_;
+  const History* history_ = nullptr;
+  std::vector<PassNotes> notes_;
+};
+
+}  // namespace lensref

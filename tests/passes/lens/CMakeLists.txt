@@ -1,0 +1,1 @@
+lensref_test(lens lensref_passes)
