@@ -89,7 +89,7 @@ enum class Property { kTranslation, kRotation, kScale, kWeights };
 enum class Interpolation { kStep, kLinear, kCubicSpline };
 
 // The keys of one property of one node.
-struct Channel {
+struct AnimationChannel {
   int node = 0;
   Property property = Property::kTranslation;
   Interpolation interpolation = Interpolation::kLinear;
@@ -106,7 +106,7 @@ struct Model {
   std::vector<Instance> instances;
   std::vector<Light> lights;
   std::vector<ModelCamera> cameras;
-  std::vector<Channel> channels;  // Of the animations that play.
+  std::vector<AnimationChannel> channels;  // Of the animations that play.
 };
 
 }  // namespace lensref

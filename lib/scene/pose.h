@@ -1,11 +1,21 @@
 // A model at one instant.
 #pragma once
 
+#include <array>
+#include <limits>
 #include <vector>
 
 #include "scene/model.h"
 
 namespace lensref {
+
+Transform ToTransform(const Trs& trs);
+
+// Works out `moves`, `posed` and `deforms`. A channel whose keys are all the same moves nothing.
+void MarkMotion(Model& model);
+
+// The times at which `node` or an ancestor jumps from one pose to another, by STEP interpolation.
+std::vector<float> JumpTimes(const Model& model, int node);
 
 // For each node.
 struct Pose {
@@ -33,8 +43,14 @@ struct Vertices {
 Vertices Deform(const Model& model, const Pose& pose, const Instance& instance,
                 const Primitive& primitive);
 
+// A box that starts out empty.
 struct Bounds {
-  Float3 min, max;
+  static constexpr float kFar = std::numeric_limits<float>::max();
+  Float3 min = {kFar, kFar, kFar};
+  Float3 max = {-kFar, -kFar, -kFar};
+
+  void Include(Float3 point);
+  std::array<Float3, 8> Corners() const;
 };
 
 // A box around all instances; zero if there are none.

@@ -5,22 +5,13 @@
 #include <string>
 
 #include "frame/frame.h"
+#include "scene/environment.h"
 #include "scene/model.h"
 #include "scene/scene_file.h"
 
 namespace lensref {
 
 class CameraTrack;
-
-// Light from infinitely far away.
-struct Environment {
-  // Latitude and longitude, RGB in planes 0 to 2, finite and not negative; null for a black sky.
-  // The top row is +y, the middle of the picture is -z, and +x is to the right of it.
-  ImageRef image;
-  float strength = 1;
-  float rotation = 0;   // Radians, by which the picture is turned about +y (right-handed).
-  bool visible = true;  // If not, it lights surfaces, and the camera sees a black sky.
-};
 
 // Everything that a renderer needs, for any frame. It never changes, so threads may share it.
 //
@@ -31,8 +22,8 @@ class Scene {
  public:
   // Opens the files that `file` names.
   explicit Scene(SceneFile file);
-  // With a model made in memory; file.content.gltf is not used.
-  Scene(SceneFile file, Model model);
+  // With a model made in memory, for which `model_digest` stands in digest().
+  Scene(SceneFile file, Model model, const std::string& model_digest = "");
 
   const SceneFile& file() const { return file_; }
   const Model& model() const { return model_; }

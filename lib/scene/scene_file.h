@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/files.h"
@@ -52,6 +53,13 @@ struct CameraOptions {
   std::string aperture_image;
 
   void Declare(ParamTable& table);
+  // `pose` with whichever of position, target and up are given.
+  Transform Aim(const Transform& pose) const;
+  Camera ToCamera(const Transform& pose, const Shutter& shutter) const {
+    return {lens, shutter, pose, orthographic_width, near_plane, exposure};
+  }
+  // Reads `aperture_image`, if there is one, into the lens.
+  void LoadApertureImage();
 };
 
 // [time]
@@ -93,6 +101,9 @@ struct SceneFile {
 
   // Everything that the four plain tables were given, as "table.key", in the order applied.
   std::vector<Setting> given;
+
+  // The four plain tables, by name.
+  std::vector<std::pair<std::string, ParamTable>> Tables();
 
   bool Has(std::string_view key) const;
   // Where "table.key" was last given, or else the file itself.

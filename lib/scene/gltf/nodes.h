@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "scene/gltf/document.h"
+#include "scene/model.h"
+
+namespace lensref::gltf {
+
+inline constexpr int kMaxNodeDepth = 4096;
+
+// The file's nodes as a forest. The file's order is free; the model's has parents first.
+struct Hierarchy {
+  // Refuses cycles, nodes with two parents and nodes deeper than the limit.
+  explicit Hierarchy(const Document& document);
+
+  // By the file's index:
+  std::vector<int> numbers;  // The index in the model.
+  std::vector<int> parents;  // The file's index, or -1.
+  std::vector<bool> shown;   // Whether it is in the file's default scene.
+};
+
+// Fills in the nodes and skins, and the meshes, instances, lights and cameras that are shown. The
+// materials must be there already.
+void ReadNodes(Document& document, const Hierarchy& hierarchy, Model& model);
+
+// Refuses a rotation of no length.
+Float4 UnitQuaternion(Float4 rotation, const Json& source);
+
+}  // namespace lensref::gltf

@@ -1,0 +1,118 @@
+#include "scene/scene.h"
+
+#include "base/hash.h"
+#include "scene/camera_track.h"
+#include "scene/gltf/gltf.h"
+#include "scene/staging.h"
+
+namespace lensref {
+namespace {
+
+// A missing file is a fault of the line that names it.
+void RequireFile(const SceneFile& file, std::string_view key, const std::string& name) {
+  std::error_code ignored;
+  if (!name.empty() && file.Has(key) && !std::filesystem::is_regular_file(name, ignored)) {
+    FailAt(file.Where(key), "cannot read '{}': no such file", name);
+  }
+}
+
+float RadicalInverse(int index, int base) {
+  float result = 0;
+  for (float place = 1; index > 0; index /= base) {
+    place /= static_cast<float>(base);
+    result += place * static_cast<float>(index % base);
+  }
+  return result;
+}
+
+Float2 JitterAt(const ImageOptions& image, int frame) {
+  constexpr int kHaltonPoints = 16;
+  const std::vector<float>& pattern = image.jitter_pattern;
+  const int period = pattern.empty() ? kHaltonPoints : static_cast<int>(pattern.size() / 2);
+  const int index = (frame % period + period) % period;
+  if (!pattern.empty()) return {pattern[size_t{2} * index], pattern[size_t{2} * index + 1]};
+  if (!image.jitter) return {};
+  return {RadicalInverse(index + 1, 2) - 0.5f, RadicalInverse(index + 1, 3) - 0.5f};
+}
+
+void AddSettings(SceneFile& file, Digest& digest) {
+  for (const auto& [table_name, table] : file.Tables()) {
+    for (const Param& param : table.params()) {
+      const std::string key = table_name + "." + param.name;
+      if (param.type == ParamType::kFile || key == "time.frame") continue;
+      digest.Add(key).Add(ToText(param.get()));
+    }
+  }
+  // These follow the glTF file or the target unless they are given.
+  for (const char* key : {"camera.focal_length", "camera.focus_distance"}) {
+    digest.Add(file.Has(key) ? key : "");
+  }
+  for (Keyframe& keyframe : file.keyframes) {
+    const ParamTable table = TableOf(keyframe);
+    for (const Param& param : table.params()) digest.Add(ToText(param.get()));
+    for (const Setting& value : keyframe.values) digest.Add(value.key).Add(ToText(value.value));
+  }
+}
+
+}  // namespace
+
+Scene::Scene(SceneFile file) : file_(std::move(file)) {
+  const ContentOptions& content = file_.content;
+  if (content.gltf.empty()) {
+    FailAt({file_.path.string()}, "the scene names no model: [scene] needs gltf = \"FILE\"");
+  }
+  RequireFile(file_, "scene.gltf", content.gltf);
+  LoadedModel loaded = ParseGltf(ReadFile(content.gltf), content.gltf, content.animation,
+                                 file_.Where("scene.animation"));
+  model_ = std::move(loaded.model);
+  Prepare(loaded.digest);
+}
+
+Scene::Scene(SceneFile file, Model model, const std::string& model_digest)
+    : file_(std::move(file)), model_(std::move(model)) {
+  MarkMotion(model_);
+  Prepare(model_digest);
+}
+
+void Scene::Prepare(const std::string& model_digest) {
+  RequireFile(file_, "scene.environment", file_.content.environment);
+  RequireFile(file_, "camera.aperture_image", file_.camera.aperture_image);
+  environment_ = LoadEnvironment(file_.content);
+  if (file_.bare && !file_.Has("camera.exposure")) {
+    automatic_exposure_ = file_.camera.exposure = MeterLights(model_);
+  }
+  if (file_.bare && model_.lights.empty() && !environment_.image) environment_ = LightStage(model_);
+  track_ = std::make_shared<const CameraTrack>(file_, model_);
+
+  Digest digest;
+  digest.Add(model_digest).Add(file_.bare ? "bare" : "");
+  for (const std::string& name : {file_.content.environment, file_.camera.aperture_image}) {
+    digest.Add(name.empty() ? "" : ReadFile(name));
+  }
+  AddSettings(file_, digest);
+  digest_ = digest.Hex();
+}
+
+double Scene::SecondsAt(int frame, double offset) const { return track_->SecondsAt(frame, offset); }
+
+Camera Scene::CameraAt(int frame, double offset) const {
+  return track_->CameraAt(model_, frame, offset);
+}
+
+bool Scene::IsCut(int frame) const { return track_->IsCut(frame); }
+
+FrameInfo Scene::InfoAt(int frame) const {
+  const ImageOptions& image = file_.image;
+  const int margin = image.overscan * image.supersample;
+  return {.picture = {margin, margin, image.width * image.supersample,
+                      image.height * image.supersample},
+          .supersample = image.supersample,
+          .camera = CameraAt(frame),
+          .previous_camera = CameraAt(frame, -1),
+          .jitter = JitterAt(image, frame),
+          .number = frame,
+          .fps = file_.time.fps,
+          .cut = IsCut(frame)};
+}
+
+}  // namespace lensref
