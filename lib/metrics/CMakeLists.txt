@@ -1,0 +1,1 @@
+lensref_module(metrics PUBLIC lensref_image)

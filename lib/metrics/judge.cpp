@@ -1,0 +1,157 @@
+#include "metrics/judge.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "image/colour.h"
+#include "metrics/flip.h"
+#include "metrics/rules.h"
+#include "metrics/ssim.h"
+
+namespace lensref {
+namespace {
+
+bool IsDisplayReferred(const ImageFile& file) {
+  return std::ranges::all_of(file.channels, [](const Channel& channel) {
+    return channel.type == SampleType::kUnorm8 || channel.type == SampleType::kUnorm16;
+  });
+}
+
+bool IsHdr(const ImageFile& reference, const ImageFile& test, DynamicRange range) {
+  if (range != DynamicRange::kAuto) return range == DynamicRange::kHdr;
+  return !IsDisplayReferred(reference) || !IsDisplayReferred(test);
+}
+
+// 1 where the mask's stored red is at least a half, and it is not clear.
+Image ReadMask(const Path& path, const Rect& display) {
+  const ImageFile file = ReadImageFile(path);
+  const Rect& window = file.display_window;
+  if (window.width != display.width || window.height != display.height) {
+    FailAt({path.string()}, "the mask is {}x{}, but the pictures are {}x{}", window.width,
+           window.height, display.width, display.height);
+  }
+  const ImageRef stored = StoredColour(file, window);
+  Image mask({window.width, window.height});
+  for (int y = 0; y < mask.height(); ++y) {
+    for (int x = 0; x < mask.width(); ++x) {
+      mask.At(0, x, y) = stored->At(0, x, y) >= 0.5f && stored->At(3, x, y) >= 0.5f ? 1 : 0;
+    }
+  }
+  if (MeanOf(mask) == 0) FailAt({path.string()}, "the mask leaves no pixel to compare");
+  return mask;
+}
+
+// `area` is relative to each file's display window.
+Evidence Gather(const ImageFile& reference, const ImageFile& test, const Rect& area,
+                const Tolerance& tolerance, const Image* mask) {
+  const bool both_straight = !reference.premultiplied && !test.premultiplied;
+  const auto open = [&](const ImageFile& file) {
+    const Rect& display = file.display_window;
+    Picture picture(file, {display.x + area.x, display.y + area.y, area.width, area.height},
+                    both_straight);
+    if (!tolerance.channels.empty()) picture.UsePlainColourNames();
+    if (mask) picture.ApplyMask(*mask);
+    return picture;
+  };
+  Evidence evidence{open(reference), open(test), area, mask ? MeanOf(*mask) : 1};
+  evidence.pairing = PairChannels(evidence.reference, evidence.test, tolerance.channels);
+  return evidence;
+}
+
+// The part of the data that both files hold, relative to the display window, if it reaches outside.
+std::optional<Rect> SharedOverscan(const ImageFile& a, const ImageFile& b) {
+  const auto data = [](const ImageFile& file) {
+    return Rect{file.data_window.x - file.display_window.x,
+                file.data_window.y - file.display_window.y, file.data_window.width,
+                file.data_window.height};
+  };
+  const Rect p = data(a), q = data(b);
+  const int left = std::max(p.x, q.x), right = std::min(p.x + p.width, q.x + q.width);
+  const int top = std::max(p.y, q.y), bottom = std::min(p.y + p.height, q.y + q.height);
+  const bool outside =
+      left < 0 || top < 0 || right > a.display_window.width || bottom > a.display_window.height;
+  if (!outside || left >= right || top >= bottom) return std::nullopt;
+  return Rect{left, top, right - left, bottom - top};
+}
+
+void HeatFromExcess(Image& map) {
+  for (int y = 0; y < map.height(); ++y) {
+    for (float& value : std::span(map.Row(0, y), map.width())) {
+      value = value <= 1 ? value / 4 : std::min(0.5f + std::log10(value) / 6, 1.0f);
+    }
+  }
+}
+
+// `heat`, if given, is replaced by the FLIP map where that is measured.
+void MeasurePerception(const Evidence& evidence, const FlipOptions& options, const Extras& wanted,
+                       const Image* mask, Figures& figures, std::optional<Image>& heat) {
+  const Rgb reference = evidence.reference.Colour(), test = evidence.test.Colour();
+  if (wanted.ssim) figures.ssim = MeanOf(SsimMap(reference, test, options.hdr), mask);
+  if (!wanted.flip) return;
+  Image map = FlipMap(reference, test, options);
+  figures.flip = MeanOf(map, mask);
+  if (wanted.heat) heat = std::move(map);
+}
+
+void JudgeOverscan(const ImageFile& reference, const ImageFile& test, const Tolerance& tolerance,
+                   Verdict& verdict) {
+  const std::optional<Rect> area = SharedOverscan(reference, test);
+  if (!area || !verdict.Passed() || !tolerance.mask.empty()) return;
+  const Verdict wider = JudgeValues(Gather(reference, test, *area, tolerance, nullptr), tolerance);
+  verdict.figures->non_finite = wider.figures->non_finite;
+  for (const std::string& failure : wider.failures) {
+    verdict.failures.push_back("with the overscan, " + failure);
+  }
+}
+
+}  // namespace
+
+Judgement Judge(const ImageFile& reference, const ImageFile& test, const Tolerance& tolerance,
+                const Extras& extras) {
+  const Rect area = {0, 0, reference.display_window.width, reference.display_window.height};
+  if (test.display_window.width != area.width || test.display_window.height != area.height) {
+    return Failed(fmt::format("the sizes differ: the reference is {}x{} and the test is {}x{}",
+                              area.width, area.height, test.display_window.width,
+                              test.display_window.height));
+  }
+  std::optional<Image> stored_mask;
+  if (!tolerance.mask.empty()) stored_mask = ReadMask(tolerance.mask, area);
+  const Image* mask = stored_mask ? &*stored_mask : nullptr;
+  const Evidence evidence = Gather(reference, test, area, tolerance, mask);
+  if (evidence.pairing.pairs.empty()) return {{.failures = evidence.pairing.failures}};
+
+  Judgement judgement;
+  if (extras.heat) judgement.heat.emplace();
+  Verdict& verdict = judgement.verdict;
+  verdict = JudgeValues(evidence, tolerance, judgement.heat ? &*judgement.heat : nullptr);
+  if (judgement.heat) HeatFromExcess(*judgement.heat);
+  if (evidence.pairing.HasColour()) {
+    const Extras wanted = {extras.flip || tolerance.max_flip, extras.ssim || tolerance.min_ssim,
+                           extras.heat};
+    MeasurePerception(evidence,
+                      {IsHdr(reference, test, tolerance.range), tolerance.pixels_per_degree},
+                      wanted, mask, *verdict.figures, judgement.heat);
+  }
+  JudgeLimits(tolerance, verdict);
+  if (tolerance.noise) JudgeNoise(evidence, tolerance, verdict);
+  JudgeOverscan(reference, test, tolerance, verdict);
+  return judgement;
+}
+
+Judgement Failed(std::string reason) { return {{.failures = {std::move(reason)}}}; }
+
+Image VisibleColour(const ImageFile& file) {
+  const Rect& window = file.display_window;
+  const Picture picture(file, window, true);
+  Image colour({window.width, window.height, 3});
+  for (int c = 0; c < 3; ++c) {
+    const Plane plane =
+        picture.HasColour() ? picture.Colour()[c] : picture.Get(picture.names().at(0));
+    for (int y = 0; y < window.height; ++y)
+      std::copy_n(plane.Row(y), window.width, colour.Row(c, y));
+  }
+  return colour;
+}
+
+}  // namespace lensref

@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/markup.h"
+#include "report/report.h"
+
+namespace lensref {
+namespace {
+
+std::string TestCase(const ReportRow& row, const std::string& suite) {
+  const auto seconds = row.figures.find("seconds");
+  const std::string start =
+      fmt::format(R"(    <testcase name="{}" classname="{}" time="{:.3f}")", EscapeMarkup(row.name),
+                  row.group.empty() ? suite : EscapeMarkup(row.group),
+                  seconds == row.figures.end() ? 0 : seconds->second);
+  if (row.status == Status::kPassed) return start + "/>\n";
+  return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start,
+                     row.status == Status::kError ? "error" : "failure",
+                     EscapeMarkup(row.messages.empty() ? "" : row.messages[0]),
+                     EscapeMarkup(Join(row.messages, "\n")));
+}
+
+}  // namespace
+
+void WriteJunit(const Report& report, const Path& path) {
+  const auto count = [&](Status status) {
+    return std::ranges::count(report.rows, status, &ReportRow::status);
+  };
+  const std::string suite = EscapeMarkup(report.title);
+  const std::string totals = fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}")", suite,
+                                         std::ssize(report.rows) - count(Status::kNone),
+                                         count(Status::kFailed), count(Status::kError));
+  std::string cases;
+  for (const ReportRow& row : report.rows) {
+    if (row.status != Status::kNone) cases += TestCase(row, suite);
+  }
+  WriteFile(path, fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n"
+                              "  <testsuite {0}>\n{1}  </testsuite>\n</testsuites>\n",
+                              totals, cases));
+}
+
+}  // namespace lensref

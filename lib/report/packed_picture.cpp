@@ -1,0 +1,134 @@
+#include "report/packed_picture.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <new>
+#include <vector>
+
+#include "base/parallel.h"
+#include "report/heat_colours.h"
+
+namespace lensref {
+namespace {
+
+enum class Pooling { kMean, kLargest };
+
+float Pool(const Image& image, int plane, int x, int y, int factor, Pooling pooling) {
+  const int right = std::min((x + 1) * factor, image.width());
+  const int bottom = std::min((y + 1) * factor, image.height());
+  float sum = 0, largest = 0;
+  for (int j = y * factor; j < bottom; ++j) {
+    for (int i = x * factor; i < right; ++i) {
+      sum += image.At(plane, i, j);
+      largest = std::max(largest, image.At(plane, i, j));
+    }
+  }
+  const auto count = static_cast<float>((right - x * factor) * (bottom - y * factor));
+  return pooling == Pooling::kLargest ? largest : sum / count;
+}
+
+// A float's leading bytes, rounded.
+uint32_t Leading(float value, int bytes) {
+  const int dropped = 32 - 8 * bytes;
+  const uint32_t half = std::isfinite(value) ? (1U << dropped) >> 1 : 0;
+  return (std::bit_cast<uint32_t>(std::isnan(value) ? NAN : value) + half) >> dropped;
+}
+
+// Each value less the one before it in its row, with the sign in the lowest bit, and then all the
+// low bytes together, all the next, and so on. Smooth pictures become long runs.
+std::vector<uint8_t> Predict(const Image& image, const PackedPicture& packed, Pooling pooling) {
+  const Shape& shape = packed.shape;
+  const int bytes = static_cast<int>(packed.precision);
+  const size_t count = static_cast<size_t>(shape.width) * shape.height * shape.channels;
+  std::vector<uint8_t> planes(count * bytes);
+  ParallelFor(shape.height * shape.channels, 64, [&](Range rows) {
+    for (int row = rows.begin; row < rows.end; ++row) {
+      const int plane = row / shape.height, y = row % shape.height;
+      uint32_t previous = 0;
+      for (int x = 0; x < shape.width; ++x) {
+        const float value = packed.reduction == 1
+                                ? image.At(plane, x, y)
+                                : Pool(image, plane, x, y, packed.reduction, pooling);
+        const uint32_t bits = Leading(value, bytes);
+        const int spare = 32 - 8 * bytes;
+        const int32_t step = static_cast<int32_t>((bits - previous) << spare) >> spare;
+        const uint32_t folded =
+            static_cast<uint32_t>(step) << 1 ^ static_cast<uint32_t>(step >> 31);
+        for (int b = 0; b < bytes; ++b) {
+          planes[b * count + static_cast<size_t>(row) * shape.width + x] =
+              static_cast<uint8_t>(folded >> 8 * b);
+        }
+        previous = bits;
+      }
+    }
+  });
+  return planes;
+}
+
+std::vector<uint8_t> Deflate(const std::vector<uint8_t>& bytes) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  std::vector<uint8_t> packed(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()));
+  packed.resize(libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(),
+                                         packed.data(), packed.size()));
+  return packed;
+}
+
+std::string Base64(const std::vector<uint8_t>& bytes) {
+  constexpr char kDigits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
+  for (size_t i = 0; i < bytes.size(); i += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - i);
+    uint32_t group = 0;
+    for (size_t j = 0; j < count; ++j) group |= uint32_t{bytes[i + j]} << (16 - 8 * j);
+    for (size_t j = 0; j <= count; ++j) text[i / 3 * 4 + j] = kDigits[group >> (18 - 6 * j) & 63];
+  }
+  return text;
+}
+
+PackedPicture Pack(const Image& image, int channels, int reduction, Precision precision,
+                   Pooling pooling) {
+  const Shape shape = Shape{image.width(), image.height(), channels}.Reduced(reduction);
+  PackedPicture packed{shape, reduction, precision};
+  packed.base64 = Base64(Deflate(Predict(image, packed, pooling)));
+  return packed;
+}
+
+}  // namespace
+
+int ReductionFor(const Shape& shape, int64_t most_pixels) {
+  const double pixels = static_cast<double>(shape.width) * shape.height;
+  return static_cast<int>(
+      std::ceil(std::sqrt(pixels / static_cast<double>(std::max<int64_t>(most_pixels, 1)))));
+}
+
+PackedPicture PackColour(const Image& colour, int reduction, Precision precision) {
+  return Pack(colour, 3, reduction, precision, Pooling::kMean);
+}
+
+PackedPicture PackHeat(const Image& heat, int reduction) {
+  return Pack(heat, 1, reduction, Precision::kTwoDigits, Pooling::kLargest);
+}
+
+Image ColourHeat(const Image& heat) {
+  constexpr int kSteps = static_cast<int>(kHeatColours.size()) - 1;
+  Image colour(heat.shape().WithChannels(3));
+  for (int y = 0; y < heat.height(); ++y) {
+    for (int x = 0; x < heat.width(); ++x) {
+      const float place = std::clamp(heat.At(0, x, y), 0.0f, 1.0f) * kSteps;
+      const int step = std::min(static_cast<int>(place), kSteps - 1);
+      for (int c = 0; c < 3; ++c) {
+        const auto from = static_cast<float>(kHeatColours[step][c]);
+        const auto to = static_cast<float>(kHeatColours[step + 1][c]);
+        colour.At(c, x, y) = (from + (to - from) * (place - static_cast<float>(step))) / 255;
+      }
+    }
+  }
+  return colour;
+}
+
+}  // namespace lensref

@@ -1,0 +1,32 @@
+// Pictures as they are stored in a report. page/pictures.js unpacks them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "image/image.h"
+
+namespace lensref {
+
+// How many of a float's leading bytes are kept.
+enum class Precision { kTwoDigits = 2, kFourDigits = 3, kExact = 4 };
+
+struct PackedPicture {
+  Shape shape;
+  int reduction = 1;  // Each pixel stands for this many, each way.
+  Precision precision = Precision::kExact;
+  std::string base64;
+};
+
+// The least whole factor that brings a picture within `most_pixels`.
+int ReductionFor(const Shape& shape, int64_t most_pixels);
+
+// The first three planes, averaged when reduced.
+PackedPicture PackColour(const Image& colour, int reduction, Precision precision);
+// A map from 0 to 1. Reducing it keeps the largest value, so that one bad pixel still shows.
+PackedPicture PackHeat(const Image& heat, int reduction);
+
+// A map from 0 to 1 in the colours that the report uses, encoded for display.
+Image ColourHeat(const Image& heat);
+
+}  // namespace lensref
