@@ -46,9 +46,8 @@ void ParallelFor(int count, int grain, const std::function<void(Range)>& work) {
 }
 
 void SetThreadCount(int count) {
-  constexpr int kMostThreads = 1024;
-  if (count < 1 || count > kMostThreads) {
-    Fail("the thread count must be from 1 to {}, not {}", kMostThreads, count);
+  if (count < 1 || count > kMaxThreads) {
+    Fail("the thread count must be from 1 to {}, not {}", kMaxThreads, count);
   }
   ChosenThreads().reset();
   ChosenThreads() = std::make_unique<Threads>(count);

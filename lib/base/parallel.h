@@ -15,6 +15,8 @@ struct Range {
 // neither does a result that is summed piece by piece.
 void ParallelFor(int count, int grain, const std::function<void(Range)>& work);
 
+inline constexpr int kMaxThreads = 1024;
+
 // Limits the whole process to `count` threads, and provides them even on fewer cores.
 void SetThreadCount(int count);
 int ThreadCount();

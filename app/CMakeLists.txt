@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+lensref_sources(sources)
+add_executable(lensref ${sources})
+target_link_libraries(lensref PRIVATE lensref_jobs CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_property(SOURCE command_line.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  LENSREF_VERSION="${PROJECT_VERSION}")
+if(NOT MSVC)
+  # Parsing and printing take no time to run, and their templates take long to optimise.
+  target_compile_options(lensref PRIVATE -Og)
+endif()
+target_link_options(lensref PRIVATE -Wl,--unresolved-symbols=ignore-all -no-pie) # Until every module has its bodies.
+if(TARGET lensref_reference)
+  set_property(SOURCE pending.cpp APPEND PROPERTY COMPILE_DEFINITIONS LENSREF_HAS_REFERENCE)
+endif()
+if(TARGET lensref_gpu)
+  set_property(SOURCE pending.cpp APPEND PROPERTY COMPILE_DEFINITIONS LENSREF_HAS_GPU)
+endif()

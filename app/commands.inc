@@ -1,0 +1,16 @@
+// Every command, in the order of help. LENSREF_COMMAND(Name) stands for `CommandType NameCommand()`.
+
+// Render
+LENSREF_COMMAND(Render)
+LENSREF_COMMAND(Apply)
+
+// Judge
+
+// GPUs
+
+// Guard
+
+// Other engines
+
+// Look up
+LENSREF_COMMAND(Passes)

@@ -1,0 +1,101 @@
+#include <nlohmann/json.hpp>
+
+#include "app/command.h"
+#include "base/text.h"
+#include "jobs/chains.h"
+
+namespace lensref {
+namespace {
+
+const char* TypeName(ParamType type) {
+  constexpr const char* kNames[] = {"number", "integer", "flag",   "choice",
+                                    "text",   "file",    "vector", "list"};
+  return kNames[static_cast<int>(type)];
+}
+
+bool HasLimits(const Param& param) { return param.limits.min < param.limits.max; }
+
+Json ToJson(const Param& param) {
+  Json json = {{"name", param.name},
+               {"type", TypeName(param.type)},
+               {"unit", param.unit},
+               {"default", nullptr}};
+  std::visit(
+      [&](const auto& value) {
+        if constexpr (!std::is_same_v<decltype(value), const std::monostate&>)
+          json["default"] = value;
+      },
+      param.get());
+  if (HasLimits(param)) json.update({{"min", param.limits.min}, {"max", param.limits.max}});
+  if (param.type == ParamType::kInteger) {
+    for (Json& field : json) {
+      if (field.is_number()) field = field.get<int64_t>();
+    }
+  }
+  if (!param.choices.empty()) json["choices"] = param.choices;
+  json["help"] = param.help;
+  return json;
+}
+
+Json ToJson(const PassType& type) {
+  const std::unique_ptr<PassBody> body = type.make();
+  const ParamTable table = body->Table();
+  Json parameters = Json::array();
+  for (const Param& param : table.params()) parameters.push_back(ToJson(param));
+  return {{"name", type.name}, {"summary", type.summary}, {"parameters", parameters}};
+}
+
+std::string Allowed(const Param& param) {
+  if (!param.choices.empty()) return Join(param.choices, ", ");
+  if (!HasLimits(param)) return TypeName(param.type);
+  return std::string(
+      Trim(fmt::format("{} to {} {}", param.limits.min, param.limits.max, param.unit)));
+}
+
+void Describe(const PassType& type, Console& console) {
+  console.Say("{}: {}\n\n{}", type.name, type.summary, type.description);
+  const std::unique_ptr<PassBody> body = type.make();
+  const ParamTable table = body->Table();
+  for (const Param& param : table.params()) {
+    const std::string fallback = ToText(param.get());
+    console.Say("\n  {} = {}  ({})\n      {}", param.name, fallback.empty() ? "absent" : fallback,
+                Allowed(param), param.help);
+  }
+}
+
+class Passes : public Command {
+ public:
+  void Declare(Options& options) override {
+    options.Add({.names = "NAME", .help = "One pass, to show its parameters"}, name_);
+  }
+
+  Status Run(Console& console) override {
+    if (!name_.empty()) {
+      const PassType& type = FindPassType({.name = name_}, AllPasses());
+      Describe(type, console);
+      console.SayJson(Json::array({ToJson(type)}));
+      return Status::kDone;
+    }
+    Json list = Json::array();
+    for (const PassType& type : AllPasses()) {
+      console.Say("{:<22} {}", type.name, type.summary);
+      list.push_back(ToJson(type));
+    }
+    console.SayJson(list);
+    return Status::kDone;
+  }
+
+ private:
+  std::string name_;
+};
+
+}  // namespace
+
+CommandType PassesCommand() {
+  return {"passes",
+          "List the passes, or show one's parameters",
+          {"passes", "passes dof.gather", "passes --json"},
+          std::make_unique<Passes>()};
+}
+
+}  // namespace lensref

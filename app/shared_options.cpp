@@ -1,0 +1,56 @@
+#include "app/shared_options.h"
+
+namespace lensref {
+
+void DeclarePasses(Options& options, std::vector<PassSpec>& passes) {
+  options.Add(
+      {.names = "--pass",
+       .value = "NAME[:key=value,...]",
+       .help = "A pass to run; repeats, and replaces the scene's list",
+       .repeats = true},
+      [&passes](const std::string& text) { passes.push_back(ParsePassSpec(text, {"--pass"})); });
+}
+
+void DeclareSettings(Options& options, std::vector<Setting>& settings) {
+  options.Add({.names = "--set",
+               .value = "table.key=value",
+               .help = "Changes a value of the scene file; repeats",
+               .repeats = true},
+              [&settings](const std::string& text) {
+                for (Setting& setting : ParseSettings(text, {"--set"}))
+                  settings.push_back(std::move(setting));
+              });
+}
+
+void DeclareBackend(Options& options, BackendChoice& backend) {
+  options.Add({"--backend", "cpu|vulkan|d3d12", "Where passes run"},
+              [&backend](const std::string& text) { backend.backend = ParseBackend(text); });
+  options.Add({"--device", "NAME", "The GPU, by number or by part of its name"}, backend.device);
+}
+
+void DeclareWriting(Options& options, WriteOptions& writing) {
+  options.Add({"--compression", "NAME", "EXR compression, such as none, zip or piz"},
+              writing.compression);
+  options.Flag("--half", writing.half, "Store EXR colour in 16 bits");
+}
+
+void DeclareFrames(Options& options, std::optional<FrameRange>& frames) {
+  options.Add({"--frames", "A-B", "A sequence; #### in a file name stands for the frame number"},
+              [&frames](const std::string& text) { frames = ParseFrameRange(text); });
+}
+
+void DeclareFramesJob(Options& options, FramesJob& job) {
+  options.Add({.names = "-o,--output",
+               .value = "FILE",
+               .help = "An .exr, or a tone-mapped .png or .jpg",
+               .required = true},
+              job.output);
+  DeclareFrames(options, job.frames);
+  DeclarePasses(options, job.passes);
+  DeclareSettings(options, job.settings);
+  DeclareBackend(options, job.backend);
+  DeclareWriting(options, job.writing);
+  options.Add({"--dump", "DIR", "Write every stage's buffers here"}, job.dump);
+}
+
+}  // namespace lensref

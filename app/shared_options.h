@@ -1,0 +1,18 @@
+// Options that mean the same in several commands.
+#pragma once
+
+#include "app/command.h"
+#include "jobs/frames.h"
+
+namespace lensref {
+
+void DeclarePasses(Options& options, std::vector<PassSpec>& passes);      // --pass
+void DeclareSettings(Options& options, std::vector<Setting>& settings);   // --set
+void DeclareBackend(Options& options, BackendChoice& backend);            // --backend, --device
+void DeclareWriting(Options& options, WriteOptions& writing);             // --compression, --half
+void DeclareFrames(Options& options, std::optional<FrameRange>& frames);  // --frames
+
+// All of those, with --output and --dump.
+void DeclareFramesJob(Options& options, FramesJob& job);
+
+}  // namespace lensref

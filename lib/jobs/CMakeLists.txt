@@ -1,0 +1,10 @@
+find_package(nlohmann_json REQUIRED)
+
+set(modules passes)
+foreach(module scene gpu metrics report reference)
+  if(TARGET lensref_${module})
+    list(APPEND modules ${module})
+  endif()
+endforeach()
+list(TRANSFORM modules PREPEND lensref_)
+lensref_module(jobs PUBLIC ${modules} PRIVATE nlohmann_json::nlohmann_json)

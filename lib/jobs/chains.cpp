@@ -1,0 +1,90 @@
+#include "jobs/chains.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "passes/common/resolve.h"
+
+namespace lensref {
+namespace {
+
+constexpr char kPendingNote[] = "pending_passes";
+constexpr char kToneMap[] = "display.tonemap";
+
+bool Covers(Simulates done, Simulates part) {
+  return done == part || done == Simulates::kLensAndShutter;
+}
+
+Pass PassNamed(std::string_view spec) { return MakePass(ParsePassSpec(spec, {}), AllPasses()); }
+
+bool IsToneMapped(const std::vector<Pass>& passes, const Frame& frame) {
+  return std::ranges::any_of(passes,
+                             [](const Pass& pass) { return pass.type().name == kToneMap; }) ||
+         std::ranges::any_of(frame.provenance.passes,
+                             [](const std::string& spec) { return spec.starts_with(kToneMap); });
+}
+
+}  // namespace
+
+const std::vector<PassType>& AllPasses() { return BuiltInPasses(); }
+
+std::vector<Pass> MakePasses(const std::vector<PassSpec>& specs) {
+  std::vector<Pass> passes;
+  for (const PassSpec& spec : specs) passes.push_back(MakePass(spec, AllPasses()));
+  return passes;
+}
+
+std::vector<Pass> DefaultPasses(const Camera& camera, Simulates done) {
+  const bool lens = camera.HasDefocus() && !Covers(done, Simulates::kLens);
+  const bool shutter = camera.HasMotionBlur() && !Covers(done, Simulates::kShutter);
+  if (!lens && !shutter) return {};
+  return {PassNamed(lens && shutter ? "dof_motion" : lens ? "dof" : "motion")};
+}
+
+std::vector<Pass> WithoutSimulated(std::vector<Pass> passes, Simulates done) {
+  std::erase_if(passes, [&](const Pass& pass) {
+    return pass.type().simulates != Simulates::kNothing && Covers(done, pass.type().simulates);
+  });
+  return passes;
+}
+
+Chain FinishingChain(std::vector<Pass> passes, const Frame& frame, bool for_display) {
+  if (frame.info.supersample > 1) {
+    const auto last = std::find_if(passes.rbegin(), passes.rend(), [](const Pass& pass) {
+      return pass.type().simulates != Simulates::kNothing;
+    });
+    passes.insert(last.base(), Pass(ResolvePass(), {}));
+  }
+  if (for_display && !IsToneMapped(passes, frame)) passes.push_back(PassNamed(kToneMap));
+  return Chain(std::move(passes));
+}
+
+void RecordPendingPasses(const std::vector<PassSpec>& specs, Frame& frame) {
+  std::vector<std::string> lines;
+  for (PassSpec spec : specs) {
+    // The frame may be applied from another folder.
+    for (Setting& setting : spec.settings) {
+      setting.folder =
+          (std::filesystem::current_path() / setting.folder).lexically_normal().string();
+    }
+    lines.push_back(MakePass(spec, AllPasses()).Spec());
+  }
+  if (!lines.empty()) frame.provenance.notes[kPendingNote] = Join(lines, "\n");
+}
+
+std::vector<Pass> PendingPasses(const Frame& frame) {
+  const Provenance& provenance = frame.provenance;
+  if (const auto note = provenance.notes.find(kPendingNote); note != provenance.notes.end()) {
+    std::vector<Pass> passes;
+    for (const std::string& spec : Split(note->second, '\n')) passes.push_back(PassNamed(spec));
+    return passes;
+  }
+  const bool untouched =
+      provenance.passes.empty() && (provenance.method.empty() || provenance.method == "pinhole");
+  return untouched ? DefaultPasses(frame.info.camera) : std::vector<Pass>();
+}
+
+void ForgetPendingPasses(Frame& frame) { frame.provenance.notes.erase(kPendingNote); }
+
+}  // namespace lensref

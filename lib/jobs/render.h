@@ -1,0 +1,37 @@
+#pragma once
+
+#include "jobs/frames.h"
+#include "reference/renderer.h"
+
+namespace lensref {
+
+class Scene;
+
+// --method: a renderer, or `post`, which is pinhole and then the scene's passes.
+enum class Technique { kPost, kPinhole, kRaytrace, kAccumulate, kSwept };
+
+struct RenderRecipe {
+  Technique technique = Technique::kPost;
+  RenderOptions options;  // Its method follows from the technique.
+
+  void Declare(ParamTable& table);
+};
+
+// One frame as the renderer makes it, before any pass.
+Rendering RenderFrame(const Scene& scene, Renderer& renderer, int frame,
+                      const RenderRecipe& recipe);
+
+// The passes that follow the renderer: `asked`, or else the scene's, or else the default ones;
+// without those that the renderer makes needless.
+std::vector<Pass> PassesAfter(Technique technique, const Scene& scene, int frame,
+                              const std::vector<PassSpec>& asked = {});
+
+struct RenderJob {
+  Path scene;
+  RenderRecipe how;
+  FramesJob frames;
+};
+
+FramesReport RunRender(const RenderJob& job);
+
+}  // namespace lensref
