@@ -12,6 +12,12 @@ struct DepthRange {
 
 DepthRange MeasureDepth(const Frame& frame);
 
+// Signed radii in pixels, near negative.
+struct CocRange {
+  float least = 0;
+  float most = 0;
+};
+
 // The longest vector in `velocity` and `next`, in pixels a frame.
 float MeasureSpeed(const Frame& frame);
 

@@ -77,6 +77,7 @@ void Plan::Remove(std::string_view name) { frame_.erase(std::string(name)); }
 void Plan::SetInfo(const FrameInfo& info) {
   const float growth = std::max(info.Size().x / info_.Size().x, info.Size().y / info_.Size().y);
   if (growth != 1) max_speed_ = max_speed() * growth;
+  if (coc_range_) coc_range_ = {coc_range_->least * growth, coc_range_->most * growth};
   info_ = info;
 }
 

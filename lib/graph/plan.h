@@ -47,6 +47,8 @@ class Plan {
   // Measured once, from the frame that entered the chain.
   DepthRange depth_range();
   float max_speed();  // Pixels a frame.
+  // Bounds on the `coc` buffer, if a pass of this chain wrote it.
+  const std::optional<CocRange>& coc_range() const { return coc_range_; }
   // That frame, for reporting what a cap cuts. Stages must not depend on its pixels.
   const Frame& source() const { return source_; }
 
@@ -73,6 +75,7 @@ class Plan {
   void SetInfo(const FrameInfo& info);
   // For a pass that writes velocity: a bound on its length, for the passes that follow.
   void SetMaxSpeed(float pixels) { max_speed_ = pixels; }
+  void SetCocRange(const CocRange& range) { coc_range_ = range; }
 
   void ReportTruncation(const Truncation& truncation) { notes_.back().truncation = truncation; }
   // The largest blur radius, or half the longest streak, in pixels.
@@ -102,6 +105,7 @@ class Plan {
   std::map<std::string, Buffer, std::less<>> frame_;
   std::optional<DepthRange> depth_range_;
   std::optional<float> max_speed_;
+  std::optional<CocRange> coc_range_;
   Program program_;
   const History* history_ = nullptr;
   std::vector<PassNotes> notes_;
