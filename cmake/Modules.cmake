@@ -1,4 +1,4 @@
-# The two kinds of target that the project is made of.
+# The kinds of target that the project is made of.
 
 # Lists the .cpp files below the current folder. Highway compiles a kernel file once for each
 # instruction set by including it again, so each file is told its own name.
@@ -22,6 +22,23 @@ function(lensref_module name)
   add_library(lensref_${name} STATIC ${sources})
   target_include_directories(lensref_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
   target_link_libraries(lensref_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+# lensref_loadable(NAME OWNER source library...)
+# Makes the module lensref_NAME, which the library OWNER loads on demand (see base/module.h). Both
+# the program and the tests find it beside themselves.
+function(lensref_loadable name owner source)
+  set(target lensref_${name})
+  add_library(${target} MODULE ${source})
+  set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  add_dependencies(${owner} ${target})
+  if(LENSREF_TESTS)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+      COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:${target}> ${PROJECT_BINARY_DIR}/tests/)
+  endif()
 endfunction()
 
 # lensref_test(NAME library...)

@@ -1,0 +1,60 @@
+#include "base/module.h"
+
+#include "base/error.h"
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
+
+namespace lensref {
+namespace {
+
+#ifdef _WIN32
+constexpr char kExtension[] = ".dll";
+
+Path ProgramFile() {
+  std::wstring name(32768, L'\0');
+  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
+  return name;
+}
+
+void* OpenSymbol(const Path& file, const char* symbol) {
+  const HMODULE module = LoadLibraryExW(file.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
+  const FARPROC address = module != nullptr ? GetProcAddress(module, symbol) : nullptr;
+  if (address == nullptr) Fail("cannot load {}: error {}", file.string(), GetLastError());
+  return reinterpret_cast<void*>(address);
+}
+#else
+constexpr char kExtension[] = ".so";
+
+Path ProgramFile() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+void* OpenSymbol(const Path& file, const char* symbol) {
+  void* const module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const address = module != nullptr ? dlsym(module, symbol) : nullptr;
+  if (address == nullptr) Fail("cannot load a module: {}", dlerror());
+  return address;
+}
+#endif
+
+}  // namespace
+
+Path ProgramFolder() { return ProgramFile().parent_path(); }
+
+void* LoadModuleSymbol(std::string_view name, const char* symbol) {
+  const std::string file = fmt::format("{}{}", name, kExtension);
+  // Beside the program, as in a build folder or a zip; then as installed.
+  for (const char* const place : {".", "../lib/lensref"}) {
+    const Path path = (ProgramFolder() / place / file).lexically_normal();
+    std::error_code ignored;
+    if (std::filesystem::exists(path, ignored)) return OpenSymbol(path, symbol);
+  }
+  Fail("{} is missing: it belongs beside the program, or in ../lib/lensref", file);
+}
+
+}  // namespace lensref

@@ -1,0 +1,19 @@
+// The glslang module, which is loaded only when a shader is compiled with it.
+#pragma once
+
+#include <functional>
+
+#include "gpu/hlsl/front_end.h"
+
+namespace lensref {
+
+using IncludeFinder =
+    std::function<std::optional<SourceFile>(const std::string& name, const Path& includer)>;
+
+struct GlslangModule {
+  std::string (*version)();
+  Compilation (*compile)(const ShaderSource& source, const SourceFile& main,
+                         const IncludeFinder& find);
+};
+
+}  // namespace lensref
