@@ -47,6 +47,8 @@ struct FrameInfo {
   float fps = 24;
   // The frame does not follow from the one before it: velocity is 0 and history is dropped.
   bool cut = false;
+  // Colour has been through display.tonemap and holds sRGB values, still premultiplied.
+  bool display_encoded = false;
 
   Float2 Centre() const {
     return {static_cast<float>(picture.x) + static_cast<float>(picture.width) / 2,

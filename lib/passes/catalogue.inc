@@ -16,3 +16,4 @@
 LENSREF_PASS(Vignette)
 
 // Display
+LENSREF_PASS(Tonemap)

@@ -1,0 +1,205 @@
+// display.tonemap: exposure, a curve from scene light to display light, and the sRGB encoding. The
+// curve sees the surface's own colour, so alpha is divided out before it and put back after it.
+#include "graph/pass.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+enum class Curve { kAgx, kAces, kReinhard, kNeutral, kClamp };
+
+struct Tonemap {
+  Curve curve = Curve::kAgx;
+  float exposure = 0;
+  bool srgb = true;
+
+  void Declare(ParamTable& table) {
+    table.Choice("curve", curve, {"agx", "aces", "reinhard", "neutral", "clamp"},
+                 "AgX, the ACES fit, x / (1 + x), Khronos PBR Neutral, or a plain cut at 1");
+    table.Number("exposure", exposure, {-32, 32}, "stops", "Applied before the curve");
+    table.Flag("srgb", srgb, "Encode for an sRGB display; false leaves linear display light");
+  }
+};
+
+struct Mapping {
+  Tonemap params;
+  float gain;
+  LENSREF_CONSTANTS(params, gain)
+};
+
+// Every curve is white long before this, and its square is still finite.
+constexpr float kBrightest = 1e9f;
+// Below this alpha, colour is light with no surface, such as glare over nothing.
+constexpr float kLeastAlpha = 1e-6f;
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "base/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+struct Rgb {
+  Vec r, g, b;
+};
+
+// Highest power first.
+template <class... Rest>
+HWY_INLINE Vec Polynomial(Vec x, float first, Rest... rest) {
+  Vec sum = Splat(first);
+  ((sum = hn::MulAdd(sum, x, Splat(rest))), ...);
+  return sum;
+}
+
+// Highway's Log and Exp also handle zero, infinity and subnormals, which doubles the cost of this
+// pass. These two take only normal numbers, and are right to about 1e-7.
+HWY_INLINE Vec Log2(Vec x) {
+  const IntVec bits = hn::BitCast(kI, x);
+  const IntVec exponent = hn::ShiftRight<23>(bits - hn::BitCast(kI, Splat(0.70710678f)));
+  const Vec mantissa = hn::BitCast(kF, bits - hn::ShiftLeft<23>(exponent));
+  // The series of 2 artanh(t) / ln 2.
+  const Vec t = (mantissa - Splat(1)) / (mantissa + Splat(1));
+  const Vec series = Polynomial(t * t, 0.41219858f, 0.57707802f, 0.96179669f, 2.88539008f);
+  return hn::MulAdd(t, series, ToFloat(exponent));
+}
+
+HWY_INLINE Vec Exp2(Vec x) {
+  const IntVec whole = hn::NearestInt(x);
+  // The series of exp(f ln 2).
+  const Vec series = Polynomial(x - ToFloat(whole), 1.5403530e-4f, 1.3333558e-3f, 9.6181291e-3f,
+                                5.5504109e-2f, 0.24022651f, 0.69314718f, 1.0f);
+  return hn::BitCast(kF, hn::BitCast(kI, series) + hn::ShiftLeft<23>(whole));
+}
+
+HWY_INLINE Vec Power(Vec x, float exponent) {
+  return Exp2(Splat(exponent) * Log2(hn::Max(x, Splat(1e-10f))));
+}
+
+HWY_INLINE Vec Mix(const Rgb& c, float r, float g, float b) {
+  return hn::MulAdd(c.r, Splat(r), hn::MulAdd(c.g, Splat(g), c.b * Splat(b)));
+}
+
+// A sigmoid over the 16.5 stops from 10 below middle grey.
+HWY_INLINE Vec AgxContrast(Vec light) {
+  const Vec stops = Log2(hn::Max(light, Splat(1e-10f)));
+  const Vec x = Saturate((stops + Splat(12.47393f)) * Splat(1 / 16.5f));
+  return Polynomial(x, 15.5f, -40.14f, 31.96f, -6.868f, 0.4298f, 0.1191f, -0.00232f);
+}
+
+HWY_INLINE Rgb Agx(const Rgb& c) {
+  const Rgb inset = {AgxContrast(Mix(c, 0.84247906f, 0.07843360f, 0.07922375f)),
+                     AgxContrast(Mix(c, 0.04232824f, 0.87846864f, 0.07916613f)),
+                     AgxContrast(Mix(c, 0.04237565f, 0.07843360f, 0.87914297f))};
+  return {Power(Mix(inset, 1.19687901f, -0.09802088f, -0.09902974f), 2.2f),
+          Power(Mix(inset, -0.05289685f, 1.15190313f, -0.09896118f), 2.2f),
+          Power(Mix(inset, -0.05297164f, -0.09804345f, 1.15107367f), 2.2f)};
+}
+
+HWY_INLINE Vec Aces(Vec x) {
+  return Polynomial(x, 2.51f, 0.03f, 0.0f) / Polynomial(x, 2.43f, 0.59f, 0.14f);
+}
+
+HWY_INLINE Vec Reinhard(Vec x) { return x / (Splat(1) + x); }
+
+HWY_INLINE Rgb Neutral(const Rgb& c) {
+  constexpr float kKnee = 0.76f;
+  constexpr float kHeadroom = 1 - kKnee;
+  const Vec least = hn::Min(hn::Min(c.r, c.g), hn::Min(c.b, Splat(0.08f)));
+  const Vec toe = least - Splat(6.25f) * least * least;
+  const Vec peak = hn::Max(hn::Max(hn::Max(c.r, c.g), c.b) - toe, Splat(kKnee));
+  const Vec new_peak = Splat(1) - Splat(kHeadroom * kHeadroom) / (peak + Splat(kHeadroom - kKnee));
+  const Vec kept = Splat(1) / hn::MulAdd(Splat(0.15f), peak - new_peak, Splat(1));
+  const Vec scale = new_peak / peak;
+  return {Lerp(new_peak, (c.r - toe) * scale, kept), Lerp(new_peak, (c.g - toe) * scale, kept),
+          Lerp(new_peak, (c.b - toe) * scale, kept)};
+}
+
+HWY_INLINE Rgb ApplyCurve(Curve curve, const Rgb& c) {
+  if (curve == Curve::kAgx) return Agx(c);
+  if (curve == Curve::kAces) return {Aces(c.r), Aces(c.g), Aces(c.b)};
+  if (curve == Curve::kReinhard) return {Reinhard(c.r), Reinhard(c.g), Reinhard(c.b)};
+  return curve == Curve::kNeutral ? Neutral(c) : c;
+}
+
+HWY_INLINE Vec Encode(Vec light, bool srgb) {
+  const Vec x = Saturate(light);
+  if (!srgb) return x;
+  // Written so that white stays exactly 1.
+  const Vec curved = hn::MulAdd(Power(x, 1 / 2.4f) - Splat(1), Splat(1.055f), Splat(1));
+  return hn::IfThenElse(x > Splat(0.0031308f), curved, x * Splat(12.92f));
+}
+
+// Negative light and NaN count as none.
+HWY_INLINE Vec Expose(const float* light, Vec gain) {
+  const Vec exposed = Load(light) * gain;
+  return hn::IfThenElseZero(exposed > Splat(0), hn::Min(exposed, Splat(kBrightest)));
+}
+
+void TonemapRows(const Mapping& k, const StageIo& io, Range rows) {
+  const Image& colour = io.In(0);
+  Image& result = io.Out(0);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const float* const in[] = {colour.Row(0, y), colour.Row(1, y), colour.Row(2, y),
+                               colour.Row(3, y)};
+    float* const out[] = {result.Row(0, y), result.Row(1, y), result.Row(2, y), result.Row(3, y)};
+    for (int x = 0; x < result.width(); x += kLanes) {
+      const Vec alpha = Load(in[3] + x);
+      const Vec cover =
+          hn::IfThenElse(alpha > Splat(kLeastAlpha), hn::Min(alpha, Splat(1)), Splat(1));
+      const Vec gain = Splat(k.gain) / cover;
+      const Rgb shown =
+          ApplyCurve(k.params.curve,
+                     {Expose(in[0] + x, gain), Expose(in[1] + x, gain), Expose(in[2] + x, gain)});
+      Store(Encode(shown.r, k.params.srgb) * cover, out[0] + x);
+      Store(Encode(shown.g, k.params.srgb) * cover, out[1] + x);
+      Store(Encode(shown.b, k.params.srgb) * cover, out[2] + x);
+      Store(alpha, out[3] + x);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+namespace {
+
+HWY_EXPORT(TonemapRows);
+
+void PlanTonemap(const Tonemap& params, Plan& plan) {
+  const Buffer colour = plan.Input(kColour);
+  const Buffer result = plan.Create("result", colour.shape);
+  plan.Add(
+      {.name = "tonemap", .shader = "display/tonemap.hlsl", .reads = {colour}, .writes = {result}},
+      Mapping{params, std::exp2(params.exposure)}, HWY_DYNAMIC_DISPATCH(TonemapRows));
+  plan.Output(kColour, result);
+  FrameInfo info = plan.info();
+  info.display_encoded |= params.srgb;
+  plan.SetInfo(info);
+}
+
+}  // namespace
+
+PassType TonemapPass() {
+  return DefinePass<Tonemap, PlanTonemap>({
+      .name = "display.tonemap",
+      .summary = "Maps scene light to a display and encodes it as sRGB",
+      .description =
+          "`agx` is Troy Sobotka's AgX with Benjamin Wrensch's polynomial: bright coloured lights "
+          "fade to white without changing hue. `aces` is Krzysztof Narkowicz's fit, with more "
+          "contrast and hues that drift as they brighten. `reinhard` works on each channel. "
+          "`neutral` is Khronos PBR Neutral, which keeps base colours. The curve sees colour with "
+          "alpha divided out, and the result is premultiplied again. Negative colour and NaN "
+          "become black.",
+      .exercises = {"", "curve=aces,exposure=-1", "curve=reinhard,srgb=false", "curve=neutral",
+                    "curve=clamp"},
+  });
+}
+
+}  // namespace lensref
+#endif

@@ -1,0 +1,1 @@
+lensref_test(display lensref_passes)
