@@ -5,6 +5,7 @@ LENSREF_COMMAND(Render)
 LENSREF_COMMAND(Apply)
 
 // Judge
+LENSREF_COMMAND(Diff)
 
 // GPUs
 

@@ -35,8 +35,12 @@ void Console::SayJson(const Json& document) {
 
 void Console::Note(std::string_view text) { Write(stderr, fmt::format("note: {}", text)); }
 
-void Console::Report(const Error& error) {
+void Console::Complain(const Error& error) {
   Write(stderr, fmt::format("lensref: {}", error.what()));
+}
+
+void Console::Report(const Error& error) {
+  Complain(error);
   SayJson(
       {{"error",
         {{"file", error.where().file}, {"line", error.where().line}, {"cause", error.cause()}}}});

@@ -29,6 +29,8 @@ class Console {
   void SayJson(const Json& document);
 
   void Note(std::string_view text);
+  // An error that is part of a result, and one that takes the result's place.
+  void Complain(const Error& error);
   void Report(const Error& error);
 
   // A bar with the time left, shown on a terminal once the work has taken a moment.

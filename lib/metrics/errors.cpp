@@ -130,7 +130,7 @@ PlaneErrors Summarise(const PlanePair& pair, std::span<const RowErrors> rows, Al
     errors.non_finite.count += row.non_finite;
     errors.unmatched_infinity.count += row.unmatched_infinity;
   }
-  const auto place = [&](Faults& faults, const auto& score) {
+  const auto place = [&](PixelFaults& faults, const auto& score) {
     if (faults.count > 0) faults.x = BestColumn(pair, faults.y, score);
   };
   place(errors.differing, [&](double a, double b) {
@@ -167,7 +167,7 @@ double ErrorSums::RmseTonemapped() const { return std::sqrt(PerValue(squared_ton
 double ErrorSums::Psnr() const { return -20 * std::log10(std::max(Rmse(), 1e-10)); }
 double ErrorSums::EnergyRatio() const { return test == reference ? 1 : test / reference; }
 
-Errors MeasureErrors(std::span<const PlanePair> pairs, Allowance allowance, Image* excess) {
+PictureErrors MeasureErrors(std::span<const PlanePair> pairs, Allowance allowance, Image* excess) {
   if (pairs.empty()) return {};
   const int width = pairs[0].reference.width();
   const int height = pairs[0].reference.height();
@@ -187,7 +187,7 @@ Errors MeasureErrors(std::span<const PlanePair> pairs, Allowance allowance, Imag
     }
   });
 
-  Errors errors;
+  PictureErrors errors;
   for (size_t i = 0; i < pairs.size(); ++i) {
     errors.planes.push_back(Summarise(pairs[i], rows[i], allowance));
   }
@@ -195,7 +195,7 @@ Errors MeasureErrors(std::span<const PlanePair> pairs, Allowance allowance, Imag
   return errors;
 }
 
-ErrorSums ColourErrors(const Rgb& reference, const Rgb& test) {
+ErrorSums ColourErrors(const RgbView& reference, const RgbView& test) {
   const PlanePair pairs[] = {
       {reference[0], test[0]}, {reference[1], test[1]}, {reference[2], test[2]}};
   ErrorSums sums;

@@ -16,7 +16,7 @@ struct Allowance {
 };
 
 struct PlanePair {
-  Plane reference, test;
+  PlaneView reference, test;
   // Infinity is a value like any other, as it is in depth. In colour it is a fault.
   bool may_be_infinite = false;
 };
@@ -43,30 +43,30 @@ struct ErrorSums {
 };
 
 // How many pixels have some fault, and the place of the worst or first one.
-struct Faults {
+struct PixelFaults {
   int64_t count = 0;
   int x = 0, y = 0;
 };
 
 struct PlaneErrors {
   ErrorSums sums;
-  Faults differing;   // Beyond the allowance.
-  Faults non_finite;  // NaN, or infinite where that is a fault, on either side.
-  Faults unmatched_infinity;
+  PixelFaults differing;   // Beyond the allowance.
+  PixelFaults non_finite;  // NaN, or infinite where that is a fault, on either side.
+  PixelFaults unmatched_infinity;
 };
 
-struct Errors {
+struct PictureErrors {
   std::vector<PlaneErrors> planes;
   int64_t differing_pixels = 0;  // Those where any plane has any fault.
 };
 
 // All planes have one size. `excess`, if given, receives each pixel's largest difference as a
 // multiple of its allowance.
-Errors MeasureErrors(std::span<const PlanePair> pairs, Allowance allowance = {},
-                     Image* excess = nullptr);
+PictureErrors MeasureErrors(std::span<const PlanePair> pairs, Allowance allowance = {},
+                            Image* excess = nullptr);
 
 // The sums over red, green and blue.
-ErrorSums ColourErrors(const Rgb& reference, const Rgb& test);
+ErrorSums ColourErrors(const RgbView& reference, const RgbView& test);
 
 // The mean of a map, over the pixels where `mask`, if given, is not 0.
 double MeanOf(const Image& map, const Image* mask = nullptr);

@@ -73,8 +73,8 @@ EyeFilters::EyeFilters(double pixels_per_degree) {
 using Gain = std::optional<float>;
 
 struct FlipTask {
-  const Rgb& reference;
-  const Rgb& test;
+  const RgbView& reference;
+  const RgbView& test;
   EyeFilters filters;
   std::vector<Gain> gains;
 };
@@ -165,7 +165,7 @@ struct Percept {
 // One picture as the eye sees it, a tile and then a row at a time.
 class Eye {
  public:
-  Eye(const Rgb& picture, const EyeFilters& filters)
+  Eye(const RgbView& picture, const EyeFilters& filters)
       : picture_(picture),
         filters_(filters),
         opponent_(TileScratch(3, filters.margin, kTileHeight + 2 * filters.margin)),
@@ -233,7 +233,7 @@ class Eye {
     }
   }
 
-  const Rgb& picture_;
+  const RgbView& picture_;
   const EyeFilters& filters_;
   Image opponent_, column_sums_, filtered_;
   int width_ = 0;
@@ -299,7 +299,7 @@ namespace lensref {
 
 HWY_EXPORT(FlipTiles);
 
-Image FlipMap(const Rgb& reference, const Rgb& test, const FlipOptions& options) {
+Image FlipMap(const RgbView& reference, const RgbView& test, const FlipOptions& options) {
   FlipTask task{reference, test, EyeFilters(options.pixels_per_degree), {}};
   if (options.hdr) {
     for (const float stops : FlipExposures(reference, test))

@@ -1,7 +1,7 @@
 // FLIP: how large a difference looks to a viewer who flips between two pictures.
 //
 // Andersson et al., "FLIP: A Difference Evaluator for Alternating Images" (2020) and "Visualizing
-// Errors in Rendered High Dynamic Range Images" (2021).
+// PictureErrors in Rendered High Dynamic Range Images" (2021).
 #pragma once
 
 #include <vector>
@@ -18,12 +18,12 @@ struct FlipOptions {
 };
 
 // The error of each pixel, from 0 to 1. A pixel that is not finite, on either side, has error 1.
-Image FlipMap(const Rgb& reference, const Rgb& test, const FlipOptions& options = {});
+Image FlipMap(const RgbView& reference, const RgbView& test, const FlipOptions& options = {});
 
 // The exposures, in stops, at which HDR-FLIP looks: from the one that shows the reference's
 // brightest pixel to the one that shows its median. A mostly black reference has no such median,
 // so there the range reaches down to the light that either picture does hold.
-std::vector<float> FlipExposures(const Rgb& reference, const Rgb& test);
+std::vector<float> FlipExposures(const RgbView& reference, const RgbView& test);
 
 // The fit of the ACES curve through which HDR-FLIP sees: x(ax + b) / (x(cx + d) + e).
 struct FlipToneCurve {

@@ -16,7 +16,7 @@ float ExposureTarget() {
          (2 * kSquare);
 }
 
-std::vector<float> Luminances(const Rgb& rgb) {
+std::vector<float> Luminances(const RgbView& rgb) {
   const int width = rgb[0].width();
   std::vector<float> values(static_cast<size_t>(width) * rgb[0].height());
   float* out = values.data();
@@ -43,7 +43,7 @@ float MedianOfLit(std::vector<float> values) {
 
 }  // namespace
 
-std::vector<float> FlipExposures(const Rgb& reference, const Rgb& test) {
+std::vector<float> FlipExposures(const RgbView& reference, const RgbView& test) {
   constexpr float kBlackShare = 0x1p-32f;  // Of the brightest pixel.
   constexpr float kLeastLight = 1e-30f;
   std::vector<float> luminances = Luminances(reference);

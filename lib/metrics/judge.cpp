@@ -48,8 +48,8 @@ Evidence Gather(const ImageFile& reference, const ImageFile& test, const Rect& a
   const bool both_straight = !reference.premultiplied && !test.premultiplied;
   const auto open = [&](const ImageFile& file) {
     const Rect& display = file.display_window;
-    Picture picture(file, {display.x + area.x, display.y + area.y, area.width, area.height},
-                    both_straight);
+    JudgedPicture picture(file, {display.x + area.x, display.y + area.y, area.width, area.height},
+                          both_straight);
     if (!tolerance.channels.empty()) picture.UsePlainColourNames();
     if (mask) picture.ApplyMask(*mask);
     return picture;
@@ -84,9 +84,10 @@ void HeatFromExcess(Image& map) {
 }
 
 // `heat`, if given, is replaced by the FLIP map where that is measured.
-void MeasurePerception(const Evidence& evidence, const FlipOptions& options, const Extras& wanted,
-                       const Image* mask, Figures& figures, std::optional<Image>& heat) {
-  const Rgb reference = evidence.reference.Colour(), test = evidence.test.Colour();
+void MeasurePerception(const Evidence& evidence, const FlipOptions& options,
+                       const JudgeExtras& wanted, const Image* mask, DiffFigures& figures,
+                       std::optional<Image>& heat) {
+  const RgbView reference = evidence.reference.Colour(), test = evidence.test.Colour();
   if (wanted.ssim) figures.ssim = MeanOf(SsimMap(reference, test, options.hdr), mask);
   if (!wanted.flip) return;
   Image map = FlipMap(reference, test, options);
@@ -108,7 +109,7 @@ void JudgeOverscan(const ImageFile& reference, const ImageFile& test, const Tole
 }  // namespace
 
 Judgement Judge(const ImageFile& reference, const ImageFile& test, const Tolerance& tolerance,
-                const Extras& extras) {
+                const JudgeExtras& extras) {
   const Rect area = {0, 0, reference.display_window.width, reference.display_window.height};
   if (test.display_window.width != area.width || test.display_window.height != area.height) {
     return Failed(fmt::format("the sizes differ: the reference is {}x{} and the test is {}x{}",
@@ -127,8 +128,8 @@ Judgement Judge(const ImageFile& reference, const ImageFile& test, const Toleran
   verdict = JudgeValues(evidence, tolerance, judgement.heat ? &*judgement.heat : nullptr);
   if (judgement.heat) HeatFromExcess(*judgement.heat);
   if (evidence.pairing.HasColour()) {
-    const Extras wanted = {extras.flip || tolerance.max_flip, extras.ssim || tolerance.min_ssim,
-                           extras.heat};
+    const JudgeExtras wanted = {extras.flip || tolerance.max_flip,
+                                extras.ssim || tolerance.min_ssim, extras.heat};
     MeasurePerception(evidence,
                       {IsHdr(reference, test, tolerance.range), tolerance.pixels_per_degree},
                       wanted, mask, *verdict.figures, judgement.heat);
@@ -141,12 +142,31 @@ Judgement Judge(const ImageFile& reference, const ImageFile& test, const Toleran
 
 Judgement Failed(std::string reason) { return {{.failures = {std::move(reason)}}}; }
 
+void CheckFitForGolden(const ImageFile& file) {
+  const Verdict verdict = Judge(file, file).verdict;
+  if (!verdict.Passed()) Fail("this cannot be a golden: {}", verdict.failures[0]);
+}
+
+std::map<std::string, double> ByName(const DiffFigures& figures) {
+  std::map<std::string, double> named = {{"max_abs", figures.max_abs},
+                                         {"non_finite", static_cast<double>(figures.non_finite)},
+                                         {"differing_share", figures.differing_share},
+                                         {"rmse", figures.rmse},
+                                         {"rmse_tonemapped", figures.rmse_tonemapped},
+                                         {"psnr", figures.psnr},
+                                         {"energy_ratio", figures.energy_ratio}};
+  if (figures.flip) named["flip"] = *figures.flip;
+  if (figures.ssim) named["ssim"] = *figures.ssim;
+  if (figures.noise_sensitivity) named["noise_sensitivity"] = *figures.noise_sensitivity;
+  return named;
+}
+
 Image VisibleColour(const ImageFile& file) {
   const Rect& window = file.display_window;
-  const Picture picture(file, window, true);
+  const JudgedPicture picture(file, window, true);
   Image colour({window.width, window.height, 3});
   for (int c = 0; c < 3; ++c) {
-    const Plane plane =
+    const PlaneView plane =
         picture.HasColour() ? picture.Colour()[c] : picture.Get(picture.names().at(0));
     for (int y = 0; y < window.height; ++y)
       std::copy_n(plane.Row(y), window.width, colour.Row(c, y));

@@ -1,6 +1,7 @@
 // The verdict on two pictures. docs/diff.md gives the rules.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -10,7 +11,7 @@
 namespace lensref {
 
 // What to work out besides what the tolerance needs.
-struct Extras {
+struct JudgeExtras {
   bool flip = false;
   bool ssim = false;
   bool heat = false;
@@ -25,10 +26,16 @@ struct Judgement {
 
 // Compares the display windows, and the overscan that both files have.
 Judgement Judge(const ImageFile& reference, const ImageFile& test, const Tolerance& tolerance = {},
-                const Extras& extras = {});
+                const JudgeExtras& extras = {});
 
 // A verdict on pictures that could not be compared.
 Judgement Failed(std::string reason);
+
+// Throws for a picture that would fail against itself, as one with a NaN does.
+void CheckFitForGolden(const ImageFile& file);
+
+// The figures that were measured, by the names that JSON and reports give them.
+std::map<std::string, double> ByName(const DiffFigures& figures);
 
 // What a person should see of a file: its linear colour, or else its first channel as grey.
 Image VisibleColour(const ImageFile& file);

@@ -101,10 +101,11 @@ NoiseResult TestAgainstNoise(const PlanePair& pair, const Image& variance, Allow
   return result;
 }
 
-Image SumOfVariances(const std::optional<Plane>& reference, const std::optional<Plane>& test) {
-  const Plane& either = reference ? *reference : *test;
+Image SumOfVariances(const std::optional<PlaneView>& reference,
+                     const std::optional<PlaneView>& test) {
+  const PlaneView& either = reference ? *reference : *test;
   Image sum({either.width(), either.height()}, 0.0f);
-  for (const std::optional<Plane>& side : {reference, test}) {
+  for (const std::optional<PlaneView>& side : {reference, test}) {
     for (int y = 0; side && y < sum.height(); ++y) {
       for (int x = 0; x < sum.width(); ++x) {
         // A broken variance explains nothing.

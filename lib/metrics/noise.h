@@ -31,7 +31,8 @@ struct NoiseResult {
 NoiseResult TestAgainstNoise(const PlanePair& pair, const Image& variance, Allowance allowance);
 
 // The variance of the difference of two pictures. One that has none is taken to be exact.
-Image SumOfVariances(const std::optional<Plane>& reference, const std::optional<Plane>& test);
+Image SumOfVariances(const std::optional<PlaneView>& reference,
+                     const std::optional<PlaneView>& test);
 // Alpha has no stored variance. This is a bound: that of coverage found with a few samples.
 Image CoverageVariance(const PlanePair& alpha);
 

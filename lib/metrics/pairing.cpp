@@ -28,7 +28,7 @@ class Selection {
   }
 
   // A misspelt name must not quietly take a channel out of the comparison.
-  std::vector<std::string> Unmatched(const Picture& a, const Picture& b) const {
+  std::vector<std::string> Unmatched(const JudgedPicture& a, const JudgedPicture& b) const {
     std::vector<std::string> unmatched = patterns_;
     std::erase_if(unmatched, [&](const std::string& pattern) {
       const auto fits = [&](const std::string& name) { return MatchesPattern(pattern, name); };
@@ -47,31 +47,33 @@ void ReportMissing(std::string_view side, const std::vector<std::string>& names,
   pairing.failures.push_back(fmt::format("{} no channel {}", side, Join(names, ", ")));
 }
 
-std::vector<std::string> OnlyIn(const Picture& one, const Picture& other,
+std::vector<std::string> OnlyIn(const JudgedPicture& one, const JudgedPicture& other,
                                 const Selection& selection) {
   std::vector<std::string> names = one.names();
   std::erase_if(names, [&](const auto& name) { return other.Has(name) || !selection.Picks(name); });
   return names;
 }
 
-void PairColour(const Picture& reference, const Picture& test, const Selection& selection,
-                Pairing& pairing) {
+void PairColour(const JudgedPicture& reference, const JudgedPicture& test,
+                const Selection& selection, Pairing& pairing) {
   if (!reference.HasColour() || !test.HasColour()) return;
   for (int c = 0; c < 3; ++c) {
     const std::string& a = reference.colour_names()[c];
     const std::string& b = test.colour_names()[c];
     if (a == b || !(selection.Picks(a) || selection.Picks(b))) continue;
-    pairing.pairs.push_back({a + " against " + b, Role::kColour, {reference.Get(a), test.Get(b)}});
+    pairing.pairs.push_back(
+        {a + " against " + b, ChannelRole::kColour, {reference.Get(a), test.Get(b)}});
   }
 }
 
 }  // namespace
 
 bool Pairing::HasColour() const {
-  return std::ranges::count(pairs, Role::kColour, &ChannelPair::role) > 0;
+  return std::ranges::count(pairs, ChannelRole::kColour, &ChannelPair::role) > 0;
 }
 
-Pairing PairChannels(const Picture& reference, const Picture& test, const std::string& selection) {
+Pairing PairChannels(const JudgedPicture& reference, const JudgedPicture& test,
+                     const std::string& selection) {
   const Selection chosen(selection);
   Pairing pairing;
   ReportMissing("the test has", OnlyIn(reference, test, chosen), pairing);
@@ -80,12 +82,12 @@ Pairing PairChannels(const Picture& reference, const Picture& test, const std::s
   PairColour(reference, test, chosen, pairing);
   for (const std::string& name : reference.names()) {
     if (!test.Has(name) || !chosen.Picks(name)) continue;
-    const Role a = reference.RoleOf(name), b = test.RoleOf(name);
-    if (a != b && (a == Role::kIdentifier || b == Role::kIdentifier)) {
+    const ChannelRole a = reference.RoleOf(name), b = test.RoleOf(name);
+    if (a != b && (a == ChannelRole::kIdentifier || b == ChannelRole::kIdentifier)) {
       pairing.failures.push_back(fmt::format("{} holds integers on one side only", name));
       continue;
     }
-    const Role role = a == b ? a : Role::kOther;
+    const ChannelRole role = a == b ? a : ChannelRole::kOther;
     pairing.pairs.push_back(
         {name, role, {reference.Get(name), test.Get(name), MayBeInfinite(name, role)}});
   }

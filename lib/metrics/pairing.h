@@ -11,7 +11,7 @@ namespace lensref {
 
 struct ChannelPair {
   std::string name;
-  Role role = Role::kOther;
+  ChannelRole role = ChannelRole::kOther;
   PlanePair planes;
 };
 
@@ -24,6 +24,7 @@ struct Pairing {
 
 // Pairs the channels that `selection` picks (see Tolerance::channels), by name. Colour that goes by
 // two names is a failure, but is paired all the same so that it can be measured.
-Pairing PairChannels(const Picture& reference, const Picture& test, const std::string& selection);
+Pairing PairChannels(const JudgedPicture& reference, const JudgedPicture& test,
+                     const std::string& selection);
 
 }  // namespace lensref

@@ -25,7 +25,7 @@ std::vector<std::string> WholeColour(const ImageFile& file) {
 
 }  // namespace
 
-Picture::Picture(const ImageFile& file, Rect window, bool keep_straight)
+JudgedPicture::JudgedPicture(const ImageFile& file, Rect window, bool keep_straight)
     : names_(file.ChannelNames()) {
   for (Channel channel : file.channels) {
     if (window != file.data_window) {
@@ -37,7 +37,7 @@ Picture::Picture(const ImageFile& file, Rect window, bool keep_straight)
   FindColour(file, window, keep_straight);
 }
 
-void Picture::FindColour(const ImageFile& file, Rect window, bool keep_straight) {
+void JudgedPicture::FindColour(const ImageFile& file, Rect window, bool keep_straight) {
   const std::vector<std::string> names = WholeColour(file);
   if (names.empty() || channels_.at(names[0]).type == SampleType::kUint32) return;
   std::copy_n(names.begin(), colour_names_.size(), colour_names_.begin());
@@ -57,23 +57,23 @@ void Picture::FindColour(const ImageFile& file, Rect window, bool keep_straight)
   }
 }
 
-Plane Picture::Get(const std::string& name) const {
+PlaneView JudgedPicture::Get(const std::string& name) const {
   const Channel& channel = channels_.at(name);
   return {channel.image.get(), channel.plane};
 }
 
-Role Picture::RoleOf(const std::string& name) const {
-  if (channels_.at(name).type == SampleType::kUint32) return Role::kIdentifier;
-  if (name == colour_names_[3]) return Role::kAlpha;
-  if (std::ranges::count(colour_names_, name) > 0) return Role::kColour;
-  return name.starts_with("variance.") ? Role::kVariance : Role::kOther;
+ChannelRole JudgedPicture::RoleOf(const std::string& name) const {
+  if (channels_.at(name).type == SampleType::kUint32) return ChannelRole::kIdentifier;
+  if (name == colour_names_[3]) return ChannelRole::kAlpha;
+  if (std::ranges::count(colour_names_, name) > 0) return ChannelRole::kColour;
+  return name.starts_with("variance.") ? ChannelRole::kVariance : ChannelRole::kOther;
 }
 
-Rgb Picture::Colour() const {
+RgbView JudgedPicture::Colour() const {
   return {Get(colour_names_[0]), Get(colour_names_[1]), Get(colour_names_[2])};
 }
 
-void Picture::UsePlainColourNames() {
+void JudgedPicture::UsePlainColourNames() {
   if (!HasColour() || colour_names_[0] == colour_names_[1]) return;
   for (size_t c = 0; c < kPlainNames.size(); ++c) {
     std::string& name = colour_names_[c];
@@ -84,15 +84,15 @@ void Picture::UsePlainColourNames() {
   }
 }
 
-void Picture::ApplyMask(const Image& mask) {
+void JudgedPicture::ApplyMask(const Image& mask) {
   for (auto& [name, channel] : channels_) {
-    const Role role = RoleOf(name);
+    const ChannelRole role = RoleOf(name);
     const bool may_be_infinite = MayBeInfinite(name, role);
     Image masked(mask.shape());
     for (int y = 0; y < mask.height(); ++y) {
       for (int x = 0; x < mask.width(); ++x) {
         const float value = channel.Row(y)[x];
-        const bool fault = role != Role::kIdentifier &&
+        const bool fault = role != ChannelRole::kIdentifier &&
                            (may_be_infinite ? std::isnan(value) : !std::isfinite(value));
         masked.At(0, x, y) = fault || mask.At(0, x, y) != 0 ? value : 0;
       }
@@ -102,8 +102,8 @@ void Picture::ApplyMask(const Image& mask) {
   }
 }
 
-bool MayBeInfinite(const std::string& name, Role role) {
-  if (role != Role::kOther) return false;
+bool MayBeInfinite(const std::string& name, ChannelRole role) {
+  if (role != ChannelRole::kOther) return false;
   const std::string lower = Lowercase(name);
   if (lower.find("depth") != std::string::npos) return true;
   const std::string last = lower.substr(lower.rfind('.') + 1);

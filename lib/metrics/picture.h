@@ -13,23 +13,23 @@
 namespace lensref {
 
 // Which rule a channel comes under.
-enum class Role { kColour, kAlpha, kVariance, kIdentifier, kOther };
+enum class ChannelRole { kColour, kAlpha, kVariance, kIdentifier, kOther };
 
-class Picture {
+class JudgedPicture {
  public:
   // With `keep_straight`, straight colour is not multiplied by alpha, which would hide every
   // difference in a screenshot whose alpha is 0.
-  Picture(const ImageFile& file, Rect window, bool keep_straight);
+  JudgedPicture(const ImageFile& file, Rect window, bool keep_straight);
 
   const std::vector<std::string>& names() const { return names_; }
   bool Has(const std::string& name) const { return channels_.contains(name); }
-  Plane Get(const std::string& name) const;
-  Role RoleOf(const std::string& name) const;
+  PlaneView Get(const std::string& name) const;
+  ChannelRole RoleOf(const std::string& name) const;
 
   bool HasColour() const { return !colour_names_[0].empty(); }
   // Red, green, blue and alpha. Grey gives one name three times, and no alpha gives "".
   const std::array<std::string, 4>& colour_names() const { return colour_names_; }
-  Rgb Colour() const;
+  RgbView Colour() const;
 
   // Renames the colour of a layer, such as "ViewLayer.Combined.R", to R, G, B and A.
   void UsePlainColourNames();
@@ -45,6 +45,6 @@ class Picture {
 };
 
 // Whether infinity is a proper value of the channel, as it is of depth and never is of colour.
-bool MayBeInfinite(const std::string& name, Role role);
+bool MayBeInfinite(const std::string& name, ChannelRole role);
 
 }  // namespace lensref

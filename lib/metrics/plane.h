@@ -7,7 +7,7 @@
 namespace lensref {
 
 // One plane of an image, which must outlive it.
-struct Plane {
+struct PlaneView {
   const Image* image = nullptr;
   int index = 0;
 
@@ -18,9 +18,9 @@ struct Plane {
 };
 
 // Linear red, green and blue.
-using Rgb = std::array<Plane, 3>;
+using RgbView = std::array<PlaneView, 3>;
 
-inline Rgb RgbOf(const Image& image) { return {{{&image, 0}, {&image, 1}, {&image, 2}}}; }
+inline RgbView RgbOf(const Image& image) { return {{{&image, 0}, {&image, 1}, {&image, 2}}}; }
 
 // The curve under which errors are measured, so that one highlight does not outweigh a picture.
 inline float Compress(float value) { return value > 0 ? 1 - 1 / (1 + value) : 0; }

@@ -20,24 +20,24 @@ float TightestLimit(const Tolerance& t) {
                    t.max_rmse_tonemapped.value_or(INFINITY), 1 - t.min_ssim.value_or(-INFINITY)});
 }
 
-bool IsJudgedByValue(Role role, const Tolerance& tolerance) {
-  if (role == Role::kOther) return true;
+bool IsJudgedByValue(ChannelRole role, const Tolerance& tolerance) {
+  if (role == ChannelRole::kOther) return true;
   const bool has_limit = tolerance.noise || std::isfinite(TightestLimit(tolerance));
-  return !has_limit || (tolerance.max_differing && role != Role::kVariance);
+  return !has_limit || (tolerance.max_differing && role != ChannelRole::kVariance);
 }
 
 std::string Pixels(int64_t count) {
   return fmt::format("{} pixel{}", count, count == 1 ? "" : "s");
 }
 
-std::string Where(const Evidence& evidence, const ChannelPair& pair, const Faults& at) {
+std::string Where(const Evidence& evidence, const ChannelPair& pair, const PixelFaults& at) {
   return fmt::format("at ({}, {}) the reference has {:.7g} and the test {:.7g}",
                      evidence.area.x + at.x, evidence.area.y + at.y,
                      pair.planes.reference.At(at.x, at.y), pair.planes.test.At(at.x, at.y));
 }
 
 std::string DescribeDiffering(const Evidence& evidence, const ChannelPair& pair,
-                              const Faults& worst, const Tolerance& tolerance) {
+                              const PixelFaults& worst, const Tolerance& tolerance) {
   const double reference = pair.planes.reference.At(worst.x, worst.y);
   return fmt::format("{} differs in {}; {}: off by {:.3g}, where {:.3g} is allowed", pair.name,
                      Pixels(worst.count), Where(evidence, pair, worst),
@@ -47,11 +47,11 @@ std::string DescribeDiffering(const Evidence& evidence, const ChannelPair& pair,
 
 // Identifiers are names, not amounts: near is not equal.
 void JudgeIdentifiers(const Evidence& evidence, const ChannelPair& pair, Verdict& verdict) {
-  const auto id = [](const Plane& plane, int x, int y) {
+  const auto id = [](const PlaneView& plane, int x, int y) {
     return plane.image->UintRow(plane.index, y)[x];
   };
-  const Plane &reference = pair.planes.reference, &test = pair.planes.test;
-  Faults first;
+  const PlaneView &reference = pair.planes.reference, &test = pair.planes.test;
+  PixelFaults first;
   for (int y = 0; y < reference.height(); ++y) {
     for (int x = 0; x < reference.width(); ++x) {
       if (id(reference, x, y) != id(test, x, y) && first.count++ == 0) first = {1, x, y};
@@ -67,14 +67,14 @@ void JudgeIdentifiers(const Evidence& evidence, const ChannelPair& pair, Verdict
 
 void JudgeChannel(const Evidence& evidence, const ChannelPair& pair, const PlaneErrors& errors,
                   const Tolerance& tolerance, Verdict& verdict) {
-  const auto report = [&](const Faults& faults, std::string_view what) {
+  const auto report = [&](const PixelFaults& faults, std::string_view what) {
     if (faults.count == 0) return;
     verdict.failures.push_back(fmt::format("{} is {} in {}; {}", pair.name, what,
                                            Pixels(faults.count), Where(evidence, pair, faults)));
   };
   report(errors.non_finite, "not finite");
   report(errors.unmatched_infinity, "infinite on one side only");
-  if (pair.role == Role::kAlpha && errors.sums.MeanAbsolute() > TightestLimit(tolerance)) {
+  if (pair.role == ChannelRole::kAlpha && errors.sums.MeanAbsolute() > TightestLimit(tolerance)) {
     verdict.failures.push_back(
         fmt::format("{} is off by {:.3g} on average, over the limit of {:.3g}", pair.name,
                     errors.sums.MeanAbsolute(), TightestLimit(tolerance)));
@@ -90,11 +90,11 @@ double ShareOfPixels(int64_t count, const Evidence& evidence) {
 
 // The per-value rule, on the channels that are under it.
 void JudgeDiffering(const Evidence& evidence, const std::vector<ChannelPair>& pairs,
-                    const Errors& errors, const Tolerance& tolerance, Verdict& verdict) {
+                    const PictureErrors& errors, const Tolerance& tolerance, Verdict& verdict) {
   std::vector<PlanePair> judged;
   std::vector<std::string> failures;
   for (size_t i = 0; i < pairs.size(); ++i) {
-    const Faults& differing = errors.planes[i].differing;
+    const PixelFaults& differing = errors.planes[i].differing;
     if (differing.count == 0 || !IsJudgedByValue(pairs[i].role, tolerance)) continue;
     judged.push_back(pairs[i].planes);
     failures.push_back(DescribeDiffering(evidence, pairs[i], differing, tolerance));
@@ -110,14 +110,14 @@ void JudgeDiffering(const Evidence& evidence, const std::vector<ChannelPair>& pa
   verdict.failures.insert(verdict.failures.end(), failures.begin(), failures.end());
 }
 
-Figures Summarise(const Evidence& evidence, const std::vector<ChannelPair>& pairs,
-                  const Errors& errors) {
-  Figures figures;
+DiffFigures Summarise(const Evidence& evidence, const std::vector<ChannelPair>& pairs,
+                      const PictureErrors& errors) {
+  DiffFigures figures;
   ErrorSums sums;
   const bool has_colour = evidence.pairing.HasColour();
   for (size_t i = 0; i < pairs.size(); ++i) {
     const PlaneErrors& plane = errors.planes[i];
-    if (!has_colour || pairs[i].role == Role::kColour) sums += plane.sums;
+    if (!has_colour || pairs[i].role == ChannelRole::kColour) sums += plane.sums;
     figures.max_abs = std::max(figures.max_abs, plane.sums.max_abs);
     figures.non_finite += plane.non_finite.count;
   }
@@ -129,13 +129,13 @@ Figures Summarise(const Evidence& evidence, const std::vector<ChannelPair>& pair
   return figures;
 }
 
-std::optional<Plane> VarianceOf(const Picture& picture, const std::string& channel) {
+std::optional<PlaneView> VarianceOf(const JudgedPicture& picture, const std::string& channel) {
   const std::string name = "variance." + channel;
   return picture.Has(name) ? std::optional(picture.Get(name)) : std::nullopt;
 }
 
 Image VarianceOfDifference(const Evidence& evidence, const ChannelPair& pair) {
-  if (pair.role == Role::kAlpha) return CoverageVariance(pair.planes);
+  if (pair.role == ChannelRole::kAlpha) return CoverageVariance(pair.planes);
   const auto reference = VarianceOf(evidence.reference, pair.name);
   const auto test = VarianceOf(evidence.test, pair.name);
   if (!reference && !test) {
@@ -163,7 +163,7 @@ Verdict JudgeValues(const Evidence& evidence, const Tolerance& tolerance, Image*
   std::vector<ChannelPair> pairs;
   std::vector<PlanePair> planes;
   for (const ChannelPair& pair : evidence.pairing.pairs) {
-    if (pair.role == Role::kIdentifier) {
+    if (pair.role == ChannelRole::kIdentifier) {
       JudgeIdentifiers(evidence, pair, verdict);
     } else {
       pairs.push_back(pair);
@@ -171,7 +171,7 @@ Verdict JudgeValues(const Evidence& evidence, const Tolerance& tolerance, Image*
     }
   }
   if (excess && planes.empty()) *excess = Image({evidence.area.width, evidence.area.height}, 0.0f);
-  Errors errors = MeasureErrors(planes, AllowanceOf(tolerance), excess);
+  PictureErrors errors = MeasureErrors(planes, AllowanceOf(tolerance), excess);
   for (size_t i = 0; i < pairs.size(); ++i) {
     // The pixels that a mask has hidden must not dilute the means.
     int64_t& count = errors.planes[i].sums.count;
@@ -194,7 +194,7 @@ void JudgeLimits(const Tolerance& tolerance, Verdict& verdict) {
                                              is_floor ? "under" : "over", *limit));
     }
   };
-  const Figures& figures = *verdict.figures;
+  const DiffFigures& figures = *verdict.figures;
   hold("RMSE", figures.rmse, tolerance.max_rmse, false);
   hold("tone-mapped RMSE", figures.rmse_tonemapped, tolerance.max_rmse_tonemapped, false);
   hold("FLIP", figures.flip, tolerance.max_flip, false);
@@ -205,12 +205,12 @@ void JudgeNoise(const Evidence& evidence, const Tolerance& tolerance, Verdict& v
   if (verdict.figures->non_finite > 0) return;
   double energy = 0, hidden_energy = 0;
   for (const ChannelPair& pair : evidence.pairing.pairs) {
-    if (pair.role != Role::kColour && pair.role != Role::kAlpha) continue;
+    if (pair.role != ChannelRole::kColour && pair.role != ChannelRole::kAlpha) continue;
     const NoiseResult result =
         TestAgainstNoise(pair.planes, VarianceOfDifference(evidence, pair), AllowanceOf(tolerance));
     if (result.worst.Significant())
       verdict.failures.push_back(DescribeNoise(pair.name, result.worst));
-    if (pair.role == Role::kAlpha) continue;
+    if (pair.role == ChannelRole::kAlpha) continue;
     energy += result.energy;
     hidden_energy += result.hidden_energy;
   }

@@ -8,7 +8,7 @@ namespace lensref {
 
 // Two pictures, ready to be measured.
 struct Evidence {
-  Picture reference, test;
+  JudgedPicture reference, test;
   Rect area;                // What their planes cover, relative to the display window.
   double judged_share = 1;  // Of the pixels. A mask has set the others to 0.
   Pairing pairing;

@@ -21,7 +21,7 @@ HWY_INLINE Vec Encode(Vec light, bool hdr) {
                         light * Splat(12.92f));
 }
 
-void LoadMoments(const Plane& reference, const Plane& test, bool hdr, const Rect& tile,
+void LoadMoments(const PlaneView& reference, const PlaneView& test, bool hdr, const Rect& tile,
                  Image& moments) {
   for (int y = 0; y < tile.height + 2 * kRadius; ++y) {
     for (int x = 0; x < tile.width + 2 * kRadius; x += kLanes) {
@@ -47,8 +47,8 @@ HWY_INLINE Vec Similarity(const Image& means, int x) {
 
 }  // namespace
 
-void SsimTiles(const Rgb& reference, const Rgb& test, bool hdr, const std::vector<Rect>& tiles,
-               Image& map) {
+void SsimTiles(const RgbView& reference, const RgbView& test, bool hdr,
+               const std::vector<Rect>& tiles, Image& map) {
   const HalfKernel window = GaussianKernel(1.5, kRadius);
   Image moments = TileScratch(kMomentCount, kRadius, kTileHeight + 2 * kRadius);
   Image column_sums = TileScratch(1, kRadius, 1);
@@ -79,7 +79,7 @@ namespace lensref {
 
 HWY_EXPORT(SsimTiles);
 
-Image SsimMap(const Rgb& reference, const Rgb& test, bool hdr) {
+Image SsimMap(const RgbView& reference, const RgbView& test, bool hdr) {
   Image map({reference[0].width(), reference[0].height()}, 0.0f);
   ForEachTileRow(map.width(), map.height(), [&](const std::vector<Rect>& tiles) {
     HWY_DYNAMIC_DISPATCH(SsimTiles)(reference, test, hdr, tiles, map);

@@ -38,10 +38,12 @@ struct Tolerance {
   float pixels_per_degree = kDefaultPixelsPerDegree;
 
   void Declare(ParamTable& table);
+  // All but `noise`, which on a command line takes no value.
+  void DeclareValues(ParamTable& table);
 };
 
 // Measured over the values that are finite on both sides.
-struct Figures {
+struct DiffFigures {
   double max_abs = 0;          // Over all channels.
   int64_t non_finite = 0;      // Values that are NaN, or infinite colour, on either side.
   double differing_share = 0;  // Of pixels, by the per-value rule.
@@ -68,7 +70,7 @@ struct Verdict {
   // What failed, where and by how much; a sentence each.
   std::vector<std::string> failures;
   // Absent when there was nothing to measure, as when the sizes differ.
-  std::optional<Figures> figures;
+  std::optional<DiffFigures> figures;
   std::vector<ChannelFigures> channels;
 
   // Pictures that were never measured do not pass.

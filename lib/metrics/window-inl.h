@@ -22,7 +22,7 @@ inline Image TileScratch(int planes, int margin, int rows) {
 }
 
 // Non-negative light at column x, with the border repeated. NaN reads as 0.
-HWY_INLINE Vec LoadLight(const Plane& plane, int x, int y) {
+HWY_INLINE Vec LoadLight(const PlaneView& plane, int x, int y) {
   const float* row = plane.Row(std::clamp(y, 0, plane.height() - 1));
   const Vec value = LoadClamped(row, x, plane.width());
   return hn::IfThenElseZero(value > hn::Zero(kF), hn::Min(value, Splat(1e18f)));

@@ -23,7 +23,7 @@ Json RowJson(const ReportRow& row) {
   }
   return {{"name", row.name},
           {"group", row.group},
-          {"status", kStatuses[static_cast<int>(row.status)]},
+          {"status", kStatuses[static_cast<int>(row.outcome)]},
           {"yardstick", row.yardstick},
           {"messages", row.messages},
           {"figures", row.figures},

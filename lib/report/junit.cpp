@@ -15,9 +15,9 @@ std::string TestCase(const ReportRow& row, const std::string& suite) {
       fmt::format(R"(    <testcase name="{}" classname="{}" time="{:.3f}")", EscapeMarkup(row.name),
                   row.group.empty() ? suite : EscapeMarkup(row.group),
                   seconds == row.figures.end() ? 0 : seconds->second);
-  if (row.status == Status::kPassed) return start + "/>\n";
+  if (row.outcome == RowOutcome::kPassed) return start + "/>\n";
   return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start,
-                     row.status == Status::kError ? "error" : "failure",
+                     row.outcome == RowOutcome::kError ? "error" : "failure",
                      EscapeMarkup(row.messages.empty() ? "" : row.messages[0]),
                      EscapeMarkup(Join(row.messages, "\n")));
 }
@@ -25,16 +25,16 @@ std::string TestCase(const ReportRow& row, const std::string& suite) {
 }  // namespace
 
 void WriteJunit(const Report& report, const Path& path) {
-  const auto count = [&](Status status) {
-    return std::ranges::count(report.rows, status, &ReportRow::status);
+  const auto count = [&](RowOutcome outcome) {
+    return std::ranges::count(report.rows, outcome, &ReportRow::outcome);
   };
   const std::string suite = EscapeMarkup(report.title);
   const std::string totals = fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}")", suite,
-                                         std::ssize(report.rows) - count(Status::kNone),
-                                         count(Status::kFailed), count(Status::kError));
+                                         std::ssize(report.rows) - count(RowOutcome::kNone),
+                                         count(RowOutcome::kFailed), count(RowOutcome::kError));
   std::string cases;
   for (const ReportRow& row : report.rows) {
-    if (row.status != Status::kNone) cases += TestCase(row, suite);
+    if (row.outcome != RowOutcome::kNone) cases += TestCase(row, suite);
   }
   WriteFile(path, fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n"
                               "  <testsuite {0}>\n{1}  </testsuite>\n</testsuites>\n",

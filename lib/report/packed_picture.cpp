@@ -90,7 +90,7 @@ std::string Base64(const std::vector<uint8_t>& bytes) {
   return text;
 }
 
-PackedPicture Pack(const Image& image, int channels, int reduction, Precision precision,
+PackedPicture Pack(const Image& image, int channels, int reduction, PackedPrecision precision,
                    Pooling pooling) {
   const Shape shape = Shape{image.width(), image.height(), channels}.Reduced(reduction);
   PackedPicture packed{shape, reduction, precision};
@@ -106,12 +106,12 @@ int ReductionFor(const Shape& shape, int64_t most_pixels) {
       std::ceil(std::sqrt(pixels / static_cast<double>(std::max<int64_t>(most_pixels, 1)))));
 }
 
-PackedPicture PackColour(const Image& colour, int reduction, Precision precision) {
+PackedPicture PackColour(const Image& colour, int reduction, PackedPrecision precision) {
   return Pack(colour, 3, reduction, precision, Pooling::kMean);
 }
 
 PackedPicture PackHeat(const Image& heat, int reduction) {
-  return Pack(heat, 1, reduction, Precision::kTwoDigits, Pooling::kLargest);
+  return Pack(heat, 1, reduction, PackedPrecision::kTwoDigits, Pooling::kLargest);
 }
 
 Image ColourHeat(const Image& heat) {

@@ -9,12 +9,12 @@
 namespace lensref {
 
 // How many of a float's leading bytes are kept.
-enum class Precision { kTwoDigits = 2, kFourDigits = 3, kExact = 4 };
+enum class PackedPrecision { kTwoDigits = 2, kFourDigits = 3, kExact = 4 };
 
 struct PackedPicture {
   Shape shape;
   int reduction = 1;  // Each pixel stands for this many, each way.
-  Precision precision = Precision::kExact;
+  PackedPrecision precision = PackedPrecision::kExact;
   std::string base64;
 };
 
@@ -22,7 +22,7 @@ struct PackedPicture {
 int ReductionFor(const Shape& shape, int64_t most_pixels);
 
 // The first three planes, averaged when reduced.
-PackedPicture PackColour(const Image& colour, int reduction, Precision precision);
+PackedPicture PackColour(const Image& colour, int reduction, PackedPrecision precision);
 // A map from 0 to 1. Reducing it keeps the largest value, so that one bad pixel still shows.
 PackedPicture PackHeat(const Image& heat, int reduction);
 

@@ -11,7 +11,7 @@
 namespace lensref {
 
 // kError: the comparison could not be made. kNone: the row is measured but not judged.
-enum class Status { kNone, kPassed, kFailed, kError };
+enum class RowOutcome { kNone, kPassed, kFailed, kError };
 
 struct ReportColumn {
   // kError is a number for which less is better; its cell shows a bar.
@@ -33,7 +33,7 @@ struct ReportView {
 struct ReportRow {
   std::string name;
   std::string group;
-  Status status = Status::kNone;
+  RowOutcome outcome = RowOutcome::kNone;
   bool yardstick = false;  // The row is there to measure the others against.
   std::vector<std::string> messages;
   std::map<std::string, double> figures;              // By column key.

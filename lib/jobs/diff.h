@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/clock.h"
+#include "jobs/cases.h"
+
+namespace lensref {
+
+struct DiffJob {
+  Path reference, test;  // Two files or two folders.
+  Tolerance tolerance;
+  Path manifest;  // Changes the tolerance by file pattern.
+  JudgeExtras metrics;
+  Path heatmap;  // For folders, a folder, which gets a PNG for each failure.
+  ReportPaths reports;
+  Progress progress;
+};
+
+// One case for each pair, and always at least one. In folders, a file that cannot be read is the
+// error of its own case, and the others are still judged.
+std::vector<JudgedCase> RunDiff(const DiffJob& job);
+
+}  // namespace lensref
