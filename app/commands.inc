@@ -8,6 +8,7 @@ LENSREF_COMMAND(Apply)
 LENSREF_COMMAND(Diff)
 
 // GPUs
+LENSREF_COMMAND(Parity)
 
 // Guard
 

@@ -22,7 +22,9 @@ struct BackendChoice {
   Backend backend = Backend::kCpu;
   // A number from SurveyBackends, or part of a name. Empty is the default device.
   std::string device;
-  // Runs the API's validation layer, and makes each of its messages an error.
+  // "dxc" or "glslang". Empty is DXC where it is found, and glslang elsewhere.
+  std::string compiler;
+  // Runs the API's validation layer, and makes its messages and the compiler's warnings errors.
   bool validate = false;
 
   bool operator==(const BackendChoice&) const = default;

@@ -1,0 +1,92 @@
+#include "gpu/parity/agreement.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace lensref {
+namespace {
+
+constexpr double kTolerance = 1e-4;
+constexpr double kHardChoiceShare = 1e-4;
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+double ValueAt(const Image& image, const Storage& storage, int plane, int x, int y) {
+  if (!storage.uint) return image.At(plane, x, y);
+  const uint32_t bits = image.UintRow(plane, y)[x];
+  // Fixed-point sums may be negative.
+  return storage.unit == 0 ? static_cast<double>(bits) : static_cast<int32_t>(bits) * storage.unit;
+}
+
+// Equal infinities agree, as sky does in depth. A NaN agrees with nothing.
+double Difference(double cpu, double gpu) {
+  if (cpu == gpu) return 0;
+  return std::isnan(cpu - gpu) ? kInfinity : std::abs(cpu - gpu);
+}
+
+double Tolerance(double cpu, const Storage& storage, const Allowance& allowance) {
+  if (storage.uint && storage.unit == 0) return 0.5;
+  const double size = std::isfinite(cpu) ? std::abs(cpu) : 0;
+  return kTolerance * std::max(1.0, size) + allowance.relative * size + allowance.absolute;
+}
+
+}  // namespace
+
+void Agreement::Compare(const BufferInfo& buffer, const Image& gpu, const Allowance& allowance,
+                        const std::string& input) {
+  const Image& cpu = *buffer.content;
+  if (cpu.shape() != gpu.shape()) {
+    Fail("'{}' is {}x{} on the CPU and {}x{} on the GPU", buffer.name, cpu.width(), cpu.height(),
+         gpu.width(), gpu.height());
+  }
+  const int channels = cpu.channels();
+  for (int row = 0; row < cpu.height() * cpu.slices(); ++row) {
+    const int slice = row / cpu.height(), y = row % cpu.height();
+    for (int x = 0; x < cpu.width(); ++x) {
+      bool differs = false;
+      for (int c = 0; c < channels; ++c) {
+        const double expected = ValueAt(cpu, buffer.storage, slice * channels + c, x, y);
+        const double found = ValueAt(gpu, buffer.storage, slice * channels + c, x, y);
+        const double difference = Difference(expected, found);
+        const double excess = difference / Tolerance(expected, buffer.storage, allowance);
+        differs |= excess > 1;
+        // A depth test may choose sky on one side only, but nothing may choose NaN.
+        not_finite += std::isnan(expected) || std::isnan(found);
+        max_abs = std::max(max_abs, difference);
+        if (excess > worst.excess)
+          worst = {input, buffer.name, x, y, c, slice, expected, found, excess};
+      }
+      differing += differs;
+    }
+  }
+  const int64_t count = int64_t{cpu.width()} * cpu.height() * cpu.slices();
+  pixels += count;
+  if (allowance.hard_choice) excusable += kHardChoiceShare * static_cast<double>(count);
+}
+
+std::string Agreement::Describe() const {
+  if (pixels == 0) return "nothing ran, so nothing was compared";
+  return fmt::format(
+      "{} of {} pixels differ; worst is '{}' at ({}, {}), channel {}{}: cpu {:.8g}, gpu {:.8g} "
+      "({})",
+      differing, pixels, worst.buffer, worst.x, worst.y, worst.channel,
+      worst.slice > 0 ? fmt::format(", slice {}", worst.slice) : "", worst.cpu, worst.gpu,
+      worst.input);
+}
+
+double LargestStep(const Image& image) {
+  double largest = 0;
+  for (int plane = 0; plane < image.planes(); ++plane) {
+    for (int y = 0; y < image.height(); ++y) {
+      for (int x = 0; x < image.width(); ++x) {
+        for (const float neighbour :
+             {image.At(plane, std::max(x - 1, 0), y), image.At(plane, x, std::max(y - 1, 0))}) {
+          const double step = std::abs(image.At(plane, x, y) - neighbour);
+          if (std::isfinite(step)) largest = std::max(largest, step);
+        }
+      }
+    }
+  }
+  return largest;
+}
+
+}  // namespace lensref
