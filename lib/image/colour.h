@@ -15,12 +15,16 @@ float LinearToSrgb(float linear);
 // a channel that is absent gives "". A file with no unprefixed colour is searched for its beauty
 // layer ("ViewLayer.Combined"); throws, listing the layers, if that is not clear.
 std::vector<std::string> ColourChannels(const ImageFile& file);
+// The same for one layer, such as "ViewLayer.Combined".
+std::vector<std::string> LayerChannels(const ImageFile& file, const std::string& layer);
 
 // The named channels as the planes of one image that covers `window`, with 0 outside the data
 // window and for the name "". Where the file already holds just that image, it is shared.
 ImageRef GatherChannels(const ImageFile& file, const std::vector<std::string>& names, Rect window);
+// The same for R, G, B and A. Absent alpha is 1 within the data window.
+ImageRef GatherColour(const ImageFile& file, const std::vector<std::string>& names, Rect window);
 
-// RGBA over `window`, with the values that are stored. Absent alpha is 1 within the data window.
+// The picture as RGBA over `window`, with the values that are stored.
 ImageRef StoredColour(const ImageFile& file, Rect window);
 // The same as linear, premultiplied Rec.709. Values that are not finite stay so.
 ImageRef LinearColour(const ImageFile& file, Rect window);

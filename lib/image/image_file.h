@@ -28,6 +28,12 @@ struct Channel {
   const float* Row(int y) const { return image->Row(plane, y); }
 };
 
+// `channel`, whose pixels cover `from`, over the window `to`: cropped, or extended with zeros.
+Channel Reframe(const Channel& channel, Rect from, Rect to);
+
+// What the names of a hidden layer's channels start with: "layer0." for the visible surface.
+inline std::string LayerPrefix(int layer) { return "layer" + std::to_string(layer) + "."; }
+
 // An OpenEXR attribute of any type, known or not: the type's name and the value's bytes.
 struct Attribute {
   std::string type;
@@ -63,6 +69,7 @@ struct ImageFile {
   Attributes attributes;
   Transfer transfer;
   bool premultiplied = true;
+  bool deep = false;    // The hidden layers were made from deep samples.
   std::string storage;  // For people, such as "OpenEXR, tiled, piz".
 
   // Null if there is none.
@@ -87,8 +94,9 @@ struct WriteOptions {
 
 // Throws unless a file of this name could be written so. For use before long work.
 void CheckWritable(const Path& path, const WriteOptions& options = {});
-// Writes the values as they are, whole or not at all, in the format that the extension names. Only
-// EXR holds windows, attributes and channels other than colour.
+// Writes whole or not at all, in the format that the extension names. Only EXR holds windows,
+// attributes and channels other than colour. No curve is applied, but alpha is divided out for
+// formats that store it so.
 void WriteImageFile(const ImageFile& file, const Path& path, const WriteOptions& options = {});
 
 // Whether the extension is that of a format for display-encoded colour, such as PNG or JPEG.

@@ -1,0 +1,172 @@
+// Deep samples, sorted by depth, become hidden layers and a flattened picture.
+#include <ImfChannelList.h>
+#include <ImfDeepFrameBuffer.h>
+#include <ImfDeepScanLineInputPart.h>
+#include <ImfDeepTiledInputPart.h>
+#include <ImfMultiPartInputFile.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <span>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "image/formats/exr.h"
+
+namespace lensref {
+namespace {
+
+constexpr uint32_t kMostLayers = 8;
+constexpr float kSky = std::numeric_limits<float>::infinity();
+
+struct DeepChannel {
+  std::string name;
+  SampleType type;
+  std::vector<float> samples;
+  std::vector<float*> pixels;  // The first sample of each.
+
+  // Colour is laid over what is behind it; anything else comes from the nearest sample.
+  bool IsBlended() const {
+    const std::string last = name.substr(name.rfind('.') + 1);
+    return type != SampleType::kUint32 && (name == "Y" || last == "R" || last == "G" ||
+                                           last == "B" || last == "A");
+  }
+};
+
+struct DeepPixels {
+  std::vector<uint32_t> counts;
+  std::vector<DeepChannel> channels;
+
+  const DeepChannel* Find(std::string_view name) const {
+    const auto found = std::ranges::find(channels, name, &DeepChannel::name);
+    return found == channels.end() ? nullptr : &*found;
+  }
+};
+
+// OpenEXR addresses a buffer from where pixel (0, 0) would be.
+template <class Item>
+char* Origin(std::vector<Item>& items, Rect data) {
+  const ptrdiff_t first = ptrdiff_t{data.y} * data.width + data.x;
+  return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(items.data()) - first * sizeof(Item));
+}
+
+Imf::DeepFrameBuffer BufferFor(const Imf::Header& header, DeepPixels& deep) {
+  const Rect data = RectOf(header.dataWindow());
+  for (auto it = header.channels().begin(); it != header.channels().end(); ++it) {
+    deep.channels.push_back({it.name(), SampleTypeOf(it.channel().type)});
+  }
+  const size_t pixels = static_cast<size_t>(data.width) * data.height;
+  RequireMemory(static_cast<double>(pixels * deep.channels.size() * sizeof(float*)), "the file");
+  deep.counts.resize(pixels);
+  Imf::DeepFrameBuffer buffer;
+  buffer.insertSampleCountSlice(
+      {Imf::UINT, Origin(deep.counts, data), sizeof(uint32_t), sizeof(uint32_t) * data.width});
+  for (DeepChannel& channel : deep.channels) {
+    channel.pixels.resize(pixels);
+    buffer.insert(channel.name, {channel.type == SampleType::kUint32 ? Imf::UINT : Imf::FLOAT,
+                                 Origin(channel.pixels, data), sizeof(float*),
+                                 sizeof(float*) * data.width, sizeof(float)});
+  }
+  return buffer;
+}
+
+void AllocateSamples(const FileReader& file, const ExrPart& part, DeepPixels& deep) {
+  const size_t total = std::accumulate(deep.counts.begin(), deep.counts.end(), size_t{0});
+  const double values = static_cast<double>(total) * static_cast<double>(deep.channels.size());
+  CheckClaim(2 * values, file.size(), kExrCompressions[part.header.compression()].best_ratio);
+  RequireMemory(4 * values, "the file");
+  for (DeepChannel& channel : deep.channels) {
+    channel.samples.resize(total);
+    float* next = channel.samples.data();
+    for (size_t i = 0; i < deep.counts.size(); next += deep.counts[i++]) channel.pixels[i] = next;
+  }
+}
+
+DeepPixels ReadSamples(const FileReader& file, const ExrPart& part) {
+  DeepPixels deep;
+  ExrStream stream(file);
+  Imf::MultiPartInputFile input(stream, 0);
+  if (part.header.hasTileDescription()) {
+    Imf::DeepTiledInputPart tiles(input, part.index);
+    tiles.setFrameBuffer(BufferFor(part.header, deep));
+    tiles.readPixelSampleCounts(0, tiles.numXTiles() - 1, 0, tiles.numYTiles() - 1);
+    AllocateSamples(file, part, deep);
+    tiles.readTiles(0, tiles.numXTiles() - 1, 0, tiles.numYTiles() - 1);
+  } else {
+    const Imath::Box2i& window = part.header.dataWindow();
+    Imf::DeepScanLineInputPart rows(input, part.index);
+    rows.setFrameBuffer(BufferFor(part.header, deep));
+    rows.readPixelSampleCounts(window.min.y, window.max.y);
+    AllocateSamples(file, part, deep);
+    rows.readPixels(window.min.y, window.max.y);
+  }
+  return deep;
+}
+
+// What the samples `order` of one pixel show together. Without alpha they are opaque.
+float Flatten(const DeepChannel& channel, bool blended, const DeepChannel* alpha, size_t pixel,
+              std::span<const uint32_t> order) {
+  if (order.empty()) return channel.name == "Z" || channel.name == "ZBack" ? kSky : 0;
+  const float* const values = channel.pixels[pixel];
+  if (!blended || alpha == nullptr) return values[order[0]];
+  float sum = 0;
+  float through = 1;
+  for (const uint32_t sample : order) {
+    sum += through * values[sample];
+    through *= 1 - alpha->pixels[pixel][sample];
+  }
+  return sum;
+}
+
+// Slice 0 of `image` gets the flattened picture, and the others the layers. The last layer takes
+// all the samples that are left.
+void FillRows(const DeepPixels& deep, Range rows, Image& image) {
+  const DeepChannel* const depth = deep.Find("Z");
+  const DeepChannel* const alpha = deep.Find("A");
+  std::vector<bool> blended;
+  for (const DeepChannel& channel : deep.channels) blended.push_back(channel.IsBlended());
+  std::vector<uint32_t> order;
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int x = 0; x < image.width(); ++x) {
+      const size_t pixel = static_cast<size_t>(y) * image.width() + x;
+      order.resize(deep.counts[pixel]);
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, {}, [&](uint32_t sample) {
+        const float z = depth == nullptr ? 0 : depth->pixels[pixel][sample];
+        return std::isnan(z) ? kSky : z;
+      });
+      for (int slice = 0; slice < image.slices(); ++slice) {
+        auto samples = std::span(order).subspan(std::min<size_t>(std::max(slice - 1, 0), order.size()));
+        if (slice > 0 && slice + 1 < image.slices() && !samples.empty()) samples = samples.first(1);
+        for (int c = 0; c < image.channels(); ++c) {
+          image.At(slice * image.channels() + c, x, y) =
+              Flatten(deep.channels[c], blended[c], alpha, pixel, samples);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void ReadDeepExr(const FileReader& file, const ExrPart& part, ImageFile& picture) {
+  const DeepPixels deep = ReadSamples(file, part);
+  const int layers = static_cast<int>(std::min(std::ranges::max(deep.counts), kMostLayers));
+  const Rect data = picture.data_window;
+  const int channels = static_cast<int>(deep.channels.size());
+  const auto image = NewImage(data.width, data.height, channels, layers > 1 ? layers + 1 : 1);
+  ParallelFor(data.height, 16, [&](Range rows) { FillRows(deep, rows, *image); });
+  for (int plane = 0; plane < image->planes(); ++plane) {
+    const DeepChannel& channel = deep.channels[plane % channels];
+    const int slice = plane / channels;
+    if (slice > 0 && (channel.name.size() > 1 || channel.type == SampleType::kUint32)) continue;
+    picture.channels.push_back({(slice == 0 ? "" : LayerPrefix(slice - 1)) + channel.name, image,
+                                plane, channel.type});
+  }
+  picture.deep = true;
+  picture.storage += fmt::format(", {} samples", deep.channels[0].samples.size());
+}
+
+}  // namespace lensref

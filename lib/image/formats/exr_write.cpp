@@ -1,0 +1,220 @@
+#include <IexBaseExc.h>
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfOpaqueAttribute.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
+#include <ImfThreading.h>
+#include <ImfVersion.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <condition_variable>
+#include <mutex>
+#include <ostream>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "image/formats/exr.h"
+#include "image/formats/exr_samples.h"
+
+namespace lensref {
+namespace {
+
+constexpr Imf::Compression kDefaultCompression = Imf::ZIP_COMPRESSION;
+
+Imf::Compression CompressionNamed(const std::string& name) {
+  if (name.empty()) return kDefaultCompression;
+  std::vector<std::string> names;
+  for (const ExrCompression& method : kExrCompressions) names.emplace_back(method.name);
+  const auto found = std::ranges::find(names, Lowercase(name));
+  if (found == names.end()) Fail("{}", UnknownName("compression", name, names));
+  return static_cast<Imf::Compression>(found - names.begin());
+}
+
+Imf::PixelType PixelTypeOf(SampleType type) {
+  if (type == SampleType::kUint32) return Imf::UINT;
+  return type == SampleType::kHalf ? Imf::HALF : Imf::FLOAT;
+}
+
+// In the file's order, and with the types that they are to be stored as.
+std::vector<Channel> StoredChannels(const ImageFile& file, bool half) {
+  std::vector<Channel> channels = file.channels;
+  std::ranges::sort(channels, {}, &Channel::name);
+  const auto doubled = std::ranges::adjacent_find(channels, {}, &Channel::name);
+  if (doubled != channels.end()) Fail("two channels are named '{}'", doubled->name);
+  for (Channel& channel : channels) {
+    // Only our own layers are known to be colour: others may keep vectors in R and G.
+    const std::string& name = channel.name;
+    const std::string last = name.substr(name.rfind('.') + 1);
+    const bool ours = name == last || name.starts_with("layer") || name.starts_with("sub");
+    const bool colour = last == "R" || last == "G" || last == "B" || last == "A" || name == "Y";
+    if (half && ours && colour && channel.type != SampleType::kUint32) {
+      channel.type = SampleType::kHalf;
+    }
+  }
+  return channels;
+}
+
+Imf::Header HeaderFor(const ImageFile& file, const std::vector<Channel>& channels,
+                      Imf::Compression compression) {
+  Imf::Header header(BoxOf(file.display_window), BoxOf(file.data_window));
+  header.compression() = compression;
+  for (const Channel& channel : channels) {
+    header.channels().insert(channel.name, Imf::Channel(PixelTypeOf(channel.type)));
+  }
+  for (const auto& [name, attribute] : file.attributes) {
+    const char* const type = attribute.type.c_str();
+    const std::unique_ptr<Imf::Attribute> value(Imf::Attribute::knownType(type)
+                                                    ? Imf::Attribute::newAttribute(type)
+                                                    : new Imf::OpaqueAttribute(type));
+    Imf::StdISStream bytes;
+    bytes.str(attribute.bytes);
+    value->readValueFrom(bytes, static_cast<int>(attribute.bytes.size()), Imf::EXR_VERSION);
+    header.insert(name, *value);
+  }
+  header.sanityCheck();
+  return header;
+}
+
+template <class Item>
+void Put(std::ostream& out, std::span<const Item> items) {
+  out.write(reinterpret_cast<const char*>(items.data()),
+            static_cast<std::streamsize>(items.size_bytes()));
+}
+
+std::span<const uint8_t> PackRows(const std::vector<Channel>& channels, int width, Range rows) {
+  size_t row_size = 0;
+  for (const Channel& channel : channels) row_size += SampleSize(channel.type) * width;
+  thread_local std::vector<uint8_t> raw;
+  raw.resize(row_size * (rows.end - rows.begin));
+  uint8_t* next = raw.data();
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (const Channel& channel : channels) {
+      PackSamples(channel.type, channel.Row(y), width, next);
+      next += SampleSize(channel.type) * width;
+    }
+  }
+  return raw;
+}
+
+void PutHeader(std::ostream& out, const Imf::Header& header) {
+  Imf::StdOSStream bytes;
+  header.writeTo(bytes);
+  const auto is_long = [](std::string_view name) { return name.size() > 31; };
+  bool long_names = false;
+  for (auto it = header.begin(); it != header.end(); ++it) {
+    long_names |= is_long(it.name()) || is_long(it.attribute().typeName());
+  }
+  for (auto it = header.channels().begin(); it != header.channels().end(); ++it) {
+    long_names |= is_long(it.name());
+  }
+  Put<int32_t>(out, {{Imf::MAGIC, Imf::EXR_VERSION | (long_names ? Imf::LONG_NAMES_FLAG : 0)}});
+  out << bytes.str();
+}
+
+// Runs `make` on [0, count) in parallel, and `take` on each result in order, on the same thread.
+void InOrder(int count, int threads, const std::function<std::span<const uint8_t>(int)>& make,
+             const std::function<void(int, std::span<const uint8_t>)>& take) {
+  std::atomic<int> next = 0;
+  std::mutex mutex;
+  std::condition_variable changed;
+  int turn = 0;
+  bool failed = false;
+  ParallelFor(std::min(count, threads), 1, [&](Range) {
+    try {
+      for (int i = next++; i < count; i = next++) {
+        const std::span<const uint8_t> bytes = make(i);
+        std::unique_lock lock(mutex);
+        changed.wait(lock, [&] { return turn == i || failed; });
+        if (failed) return;
+        take(i, bytes);
+        ++turn;
+        changed.notify_all();
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      failed = true;
+      changed.notify_all();
+      throw;
+    }
+  });
+}
+
+void WritePlainOrZip(std::ostream& out, const Imf::Header& header,
+                     const std::vector<Channel>& channels) {
+  const Rect data = RectOf(header.dataWindow());
+  const int rows = kExrCompressions[header.compression()].rows;
+  const bool plain = header.compression() == Imf::NO_COMPRESSION;
+  PutHeader(out, header);
+  const auto table = out.tellp();
+  std::vector<uint64_t> offsets(DivideUp(data.height, rows));
+  Put<uint64_t>(out, offsets);
+  uint64_t position = static_cast<uint64_t>(table) + offsets.size() * sizeof(uint64_t);
+  InOrder(
+      static_cast<int>(offsets.size()), plain ? 1 : ThreadCount(),
+      [&](int chunk) {
+        const Range range = {chunk * rows, std::min((chunk + 1) * rows, data.height)};
+        const std::span<const uint8_t> raw = PackRows(channels, data.width, range);
+        return plain ? raw : Zip(raw);
+      },
+      [&](int chunk, std::span<const uint8_t> bytes) {
+        Put<int32_t>(out, {{data.y + chunk * rows, static_cast<int32_t>(bytes.size())}});
+        Put(out, bytes);
+        if (!out) Fail("cannot write the file: {}", std::strerror(errno));
+        offsets[chunk] = position;
+        position += 2 * sizeof(int32_t) + bytes.size();
+      });
+  out.seekp(table);
+  Put<uint64_t>(out, offsets);
+}
+
+// OpenEXR would swallow a failure in the last write, so it writes to memory.
+void WriteWithLibrary(std::ostream& out, const Imf::Header& header,
+                      const std::vector<Channel>& channels) {
+  const Rect data = RectOf(header.dataWindow());
+  std::vector<std::vector<uint8_t>> planes(channels.size());
+  ParallelFor(static_cast<int>(channels.size()), 1, [&](Range one) {
+    const Channel& channel = channels[one.begin];
+    const size_t row_size = SampleSize(channel.type) * data.width;
+    planes[one.begin].resize(row_size * data.height);
+    for (int y = 0; y < data.height; ++y) {
+      PackSamples(channel.type, channel.Row(y), data.width, &planes[one.begin][row_size * y]);
+    }
+  });
+  Imf::FrameBuffer buffer;
+  for (size_t i = 0; i < channels.size(); ++i) {
+    buffer.insert(channels[i].name, Imf::Slice::Make(PixelTypeOf(channels[i].type),
+                                                     planes[i].data(), header.dataWindow()));
+  }
+  const int threads = ThreadCount() > 1 ? ThreadCount() : 0;
+  if (Imf::globalThreadCount() != threads) Imf::setGlobalThreadCount(threads);
+  Imf::StdOSStream bytes;
+  {
+    Imf::OutputFile file(bytes, header);
+    file.setFrameBuffer(buffer);
+    file.writePixels(data.height);
+  }
+  out << bytes.str();
+}
+
+}  // namespace
+
+void CheckExrCompression(const std::string& name) { CompressionNamed(name); }
+
+void WriteExr(const ImageFile& file, const Path& path, const WriteOptions& options) {
+  WriteStream(path, [&](std::ostream& out) {
+    const std::vector<Channel> channels = StoredChannels(file, options.half);
+    try {
+      const Imf::Header header = HeaderFor(file, channels, CompressionNamed(options.compression));
+      const auto write = IsPlainOrZip(header.compression()) ? WritePlainOrZip : WriteWithLibrary;
+      write(out, header, channels);
+    } catch (const Iex::BaseExc& error) {
+      Fail("cannot write the file: {}", error.what());
+    }
+  });
+}
+
+}  // namespace lensref

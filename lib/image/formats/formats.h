@@ -1,0 +1,38 @@
+// The readers and writers behind image_file.h. Their errors carry no place; the caller adds it.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "image/image_file.h"
+
+namespace lensref {
+
+ImageFile ReadExr(const FileReader& file);
+ImageFile ReadPng(const FileReader& file);
+// None for a pixel format that is left to OpenImageIO.
+std::optional<ImageFile> ReadDds(const FileReader& file);
+ImageFile ReadWithOiio(const Path& path);
+
+void CheckExrCompression(const std::string& name);
+void WriteExr(const ImageFile& file, const Path& path, const WriteOptions& options);
+// `image` has 1 to 4 planes.
+void WriteWithOiio(const Image& image, const Path& path);
+
+// An image for a reader to fill, after checking the size that a header claims against the limits.
+std::shared_ptr<Image> NewImage(int64_t width, int64_t height, int channels, int slices = 1);
+
+// Refuses a header that claims more pixel bytes than `file_size` could unpack to.
+void CheckClaim(double claimed_bytes, uint64_t file_size, double best_ratio);
+
+// Every format that is parsed here is little-endian, as is every supported processor.
+template <class Number>
+Number LoadNumber(const void* bytes) {
+  Number number;
+  std::memcpy(&number, bytes, sizeof(number));
+  return number;
+}
+
+}  // namespace lensref

@@ -1,0 +1,106 @@
+// Every other format, through the module that links OpenImageIO.
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/module.h"
+#include "base/text.h"
+#include "image/formats/formats.h"
+#include "image/oiio_module/oiio_module.h"
+
+namespace lensref {
+namespace {
+
+const OiioModule& Module() {
+  static const void* const module = LoadModuleSymbol("lensref_oiio", kOiioModuleSymbol);
+  return *static_cast<const OiioModule*>(module);
+}
+
+// Integers are sRGB and floats linear, unless the file names another curve.
+Transfer TransferOf(const OiioDescription& description) {
+  const std::string space = Lowercase(description.colour_space);
+  if (description.floating || space == "linear") return {};
+  const std::optional<double> gamma =
+      space.starts_with("gamma") ? ParseNumber(space.substr(space.find_last_not_of("0123456789.") + 1))
+                                 : std::nullopt;
+  return gamma ? Transfer{.gamma = static_cast<float>(*gamma)} : Transfer{.srgb = true};
+}
+
+ImageFile FileFor(const OiioDescription& description, const ImageRef& image) {
+  // Formats with up to four channels say little about them, and plug-ins name them differently.
+  ImageFile file;
+  if (image->planes() <= 4) {
+    file = ImageFileOf(image);
+  } else {
+    file.Add(description.channels, image);
+  }
+  for (Channel& channel : file.channels) {
+    if (description.bits == 8) channel.type = SampleType::kUnorm8;
+    if (description.bits != 16) continue;
+    channel.type = description.floating ? SampleType::kHalf : SampleType::kUnorm16;
+  }
+  file.data_window = description.data_window;
+  file.display_window = description.display_window;
+  for (const auto& [name, text] : description.texts) file.attributes[name] = Attribute::OfText(text);
+  file.transfer = TransferOf(description);
+  file.premultiplied = description.premultiplied;
+  file.storage = description.format;
+  return file;
+}
+
+void CheckDescription(const OiioDescription& description, const Path& path) {
+  constexpr int kFarthest = 1 << 29;
+  for (const Rect window : {description.data_window, description.display_window}) {
+    CheckImageSize(window.width, window.height);
+    if (std::abs(window.x) > kFarthest || std::abs(window.y) > kFarthest) Fail("a window is damaged");
+  }
+  if (description.channels.empty()) Fail("the file has no channels");
+  // Per pixel: one bit unpacked, run lengths of 127, and deflate on one bit.
+  const std::string& format = description.format;
+  const double best_ratio = format == "pnm" ? 8 : format == "hdr" ? 64 : 1e4;
+  CheckClaim(1.0 * description.data_window.width * description.data_window.height,
+             std::filesystem::file_size(path), best_ratio);
+}
+
+}  // namespace
+
+ImageFile ReadWithOiio(const Path& path) {
+  ImageFile file;
+  const std::string error = Module().read(path.string(), [&](const OiioDescription& description) {
+    CheckDescription(description, path);
+    const auto image = NewImage(description.data_window.width, description.data_window.height,
+                                static_cast<int>(description.channels.size()));
+    file = FileFor(description, image);
+    return [image](int y, const float* pixels) {
+      const int planes = image->planes();
+      for (int plane = 0; plane < planes; ++plane) {
+        float* const row = image->Row(plane, y);
+        for (int x = 0; x < image->width(); ++x) row[x] = pixels[x * planes + plane];
+      }
+    };
+  });
+  if (!error.empty()) Fail("not a readable picture: {}", Split(error, '\n')[0]);
+  return file;
+}
+
+void WriteWithOiio(const Image& image, const Path& path) {
+  const bool display = IsDisplayFormat(path);
+  const OiioDescription description{.data_window = {0, 0, image.width(), image.height()},
+                                    .channels = std::vector<std::string>(image.planes()),
+                                    .colour_space = display ? "sRGB" : "Linear",
+                                    .floating = !display,
+                                    .premultiplied = !display};
+  std::vector<float> pixels;
+  pixels.reserve(static_cast<size_t>(image.width()) * image.height() * image.planes());
+  for (int y = 0; y < image.height(); ++y) {
+    for (int x = 0; x < image.width(); ++x) {
+      for (int plane = 0; plane < image.planes(); ++plane) pixels.push_back(image.At(plane, x, y));
+    }
+  }
+  WriteWhole(path, [&](const Path& temporary) {
+    const std::string format = path.extension().string().substr(1);
+    const std::string error = Module().write(temporary.string(), Lowercase(format), description, pixels);
+    if (!error.empty()) Fail("cannot write the file: {}", Split(error, '\n')[0]);
+  });
+}
+
+}  // namespace lensref

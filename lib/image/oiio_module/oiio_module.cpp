@@ -1,0 +1,82 @@
+#include "image/oiio_module/oiio_module.h"
+
+#include <OpenImageIO/imageio.h>
+
+#include <algorithm>
+
+namespace lensref {
+namespace {
+
+OiioDescription Describe(const OIIO::ImageInput& input) {
+  const OIIO::ImageSpec& spec = input.spec();
+  OiioDescription description{
+      .data_window = {spec.x, spec.y, spec.width, spec.height},
+      .display_window = {spec.full_x, spec.full_y, spec.full_width, spec.full_height},
+      .channels = spec.channelnames,
+      .format = input.format_name(),
+      .colour_space = spec.get_string_attribute("oiio:ColorSpace"),
+      .bits = static_cast<int>(spec.format.size() * 8),
+      .floating = spec.format.is_floating_point(),
+      .premultiplied = spec.get_int_attribute("oiio:UnassociatedAlpha") == 0};
+  for (const char* const name : {"Software", "Artist", "Copyright", "ImageDescription"}) {
+    const std::string text = spec.get_string_attribute(name);
+    if (!text.empty()) description.texts[name] = text;
+  }
+  return description;
+}
+
+std::string OrUnknown(const std::string& message) {
+  return message.empty() ? "unknown error" : message;
+}
+
+std::string Read(const std::string& path,
+                 const std::function<OiioRowSink(const OiioDescription&)>& start) {
+  // Other plug-ins read video, volumes and addresses, or make pictures from a file's name.
+  OIIO::attribute("try_all_readers", 0);
+  OIIO::ImageSpec as_stored;
+  as_stored.attribute("oiio:UnassociatedAlpha", 1);
+  const auto input = OIIO::ImageInput::open(path, &as_stored);
+  if (!input) return OrUnknown(OIIO::geterror());
+  const OIIO::ImageSpec spec = input->spec();
+  if (spec.depth > 1 || spec.deep) return "it holds a volume";
+  const OiioRowSink sink = start(Describe(*input));
+
+  const int band = spec.tile_width > 0 ? std::min(spec.tile_height, spec.height) : 64;
+  const size_t row_size = static_cast<size_t>(spec.width) * spec.nchannels;
+  std::vector<float> pixels(row_size * band);
+  for (int top = 0; top < spec.height; top += band) {
+    const int rows = std::min(band, spec.height - top);
+    const int y = spec.y + top;
+    const bool read =
+        spec.tile_width > 0
+            ? input->read_tiles(0, 0, spec.x, spec.x + spec.width, y, y + rows, spec.z, spec.z + 1,
+                                0, spec.nchannels, OIIO::TypeFloat, pixels.data())
+            : input->read_scanlines(0, 0, y, y + rows, spec.z, 0, spec.nchannels, OIIO::TypeFloat,
+                                    pixels.data());
+    // The JPEG reader goes on after the end of a file, and only leaves a message.
+    if (!read || input->has_error()) return OrUnknown(input->geterror());
+    for (int i = 0; i < rows; ++i) sink(top + i, &pixels[row_size * i]);
+  }
+  return "";
+}
+
+std::string Write(const std::string& path, const std::string& name,
+                  const OiioDescription& description, const std::vector<float>& pixels) {
+  const auto output = OIIO::ImageOutput::create(name);
+  if (!output) return OrUnknown(OIIO::geterror());
+  OIIO::ImageSpec spec(description.data_window.width, description.data_window.height,
+                       static_cast<int>(description.channels.size()),
+                       description.floating ? OIIO::TypeFloat : OIIO::TypeUInt8);
+  spec.attribute("oiio:ColorSpace", description.colour_space);
+  if (!description.premultiplied) spec.attribute("oiio:UnassociatedAlpha", 1);
+  if (std::string_view(output->format_name()) == "jpeg") spec.attribute("compression", "jpeg:95");
+  const bool written = output->open(path, spec) &&
+                       output->write_image(OIIO::TypeFloat, pixels.data()) && output->close();
+  return written && !output->has_error() ? "" : OrUnknown(output->geterror());
+}
+
+}  // namespace
+}  // namespace lensref
+
+extern "C" OIIO_EXPORT const lensref::OiioModule lensref_oiio_module = {lensref::Read,
+                                                                        lensref::Write};
