@@ -68,7 +68,7 @@ void AddSource(const Frame& frame, ImageFile& file) {
   const bool same_size = RestoreWindows(source, file);
   for (const Channel& extra : source.extras) {
     Channel channel = same_size ? extra : Resample(extra, source, file);
-    while (file.Find(channel.name) != nullptr) channel.name.insert(0, "source.");
+    while (file.Find(channel.name) != nullptr) channel.name = fmt::format("source.{}", channel.name);
     file.channels.push_back(std::move(channel));
   }
   std::vector<std::string> foreign;

@@ -19,6 +19,9 @@ struct FrameSource {
   std::map<std::string, std::string, std::less<>> missing;
 };
 
+// What to add to a message that a frame lacks `buffer`. `source` may be null.
+std::string WhyMissing(const FrameSource* source, std::string_view buffer);
+
 // The names that a buffer's channels have in our files.
 struct BufferChannels {
   std::string_view buffer;

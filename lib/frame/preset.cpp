@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/embedded.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "base/toml.h"
 
@@ -37,7 +38,7 @@ void Change(Preset& preset, const std::vector<Setting>& settings) {
 std::vector<std::string> ChannelsMatching(const ImageFile& file, std::string_view patterns) {
   for (const std::string& pattern : Split(patterns, ',')) {
     std::vector<std::string> names = file.ChannelNames();
-    std::erase_if(names, [&](const auto& name) { return !MatchesWildcard(Trim(pattern), name); });
+    std::erase_if(names, [&](const auto& name) { return !MatchesPattern(Trim(pattern), name); });
     if (!names.empty()) return names;
   }
   return {};
@@ -48,7 +49,7 @@ bool NamesProducer(const ImageFile& file, const Preset& preset) {
     const bool with_value = pattern.find('=') != std::string::npos;
     for (const auto& [name, value] : file.attributes) {
       const bool text = with_value && value.type == "string";
-      if (MatchesWildcard(pattern, text ? name + "=" + value.bytes : name)) return true;
+      if (MatchesPattern(pattern, text ? name + "=" + value.bytes : name)) return true;
     }
   }
   return !ChannelsMatching(file, preset.producer_channel).empty();

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "frame/frame_source.h"
 #include "image/formats/formats.h"
@@ -104,7 +105,7 @@ ImageFile UnfoldSubsamples(const ImageFile& file, int factor) {
                      .display_window = enlarge(file.display_window),
                      .attributes = file.attributes};
   for (const Channel& channel : file.channels) {
-    if (MatchesWildcard("sub*.*", channel.name) && std::isdigit(channel.name[3] & 0x7f)) continue;
+    if (MatchesPattern("sub*.*", channel.name) && std::isdigit(channel.name[3] & 0x7f)) continue;
     unfolded.channels.push_back(Unfold(file, channel, factor));
   }
   return unfolded;

@@ -52,15 +52,15 @@ void CopySamples(const Channel& channel, int x, int y, int count, float* to) {
 
 // Within the data window, the last plane is `absent_last` if it has no channel.
 ImageRef Gather(const ImageFile& file, const std::vector<std::string>& names, Rect window,
-                float absent_last) {
+                int slices, float absent_last) {
   std::vector<const Channel*> channels;
   for (const std::string& name : names) {
     channels.push_back(file.Find(name));
     if (channels.back() == nullptr && !name.empty()) Fail("the file has no channel '{}'", name);
   }
-  if (window == file.data_window && HoldsExactly(channels)) return channels[0]->image;
+  if (window == file.data_window && slices == 1 && HoldsExactly(channels)) return channels[0]->image;
 
-  const auto image = NewImage(window.width, window.height, static_cast<int>(names.size()));
+  const auto image = NewImage(window.width, window.height, static_cast<int>(names.size()) / slices, slices);
   const Rect data = file.data_window;
   const int left = std::clamp(data.x - window.x, 0, window.width);
   const int right = std::clamp(data.x + data.width - window.x, left, window.width);
@@ -167,12 +167,12 @@ std::vector<std::string> ColourChannels(const ImageFile& file) {
   return {only, only, only, ""};
 }
 
-ImageRef GatherChannels(const ImageFile& file, const std::vector<std::string>& names, Rect window) {
-  return Gather(file, names, window, 0);
+ImageRef GatherChannels(const ImageFile& file, const std::vector<std::string>& names, Rect window, int slices) {
+  return Gather(file, names, window, slices, 0);
 }
 
 ImageRef GatherColour(const ImageFile& file, const std::vector<std::string>& names, Rect window) {
-  return Gather(file, names, window, 1);
+  return Gather(file, names, window, 1, 1);
 }
 
 ImageRef StoredColour(const ImageFile& file, Rect window) {

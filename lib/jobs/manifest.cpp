@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "metrics/pattern.h"
+#include "base/pattern.h"
 #include "scene/scene_file.h"
-#include "scene/toml.h"
+#include "base/toml.h"
 
 namespace lensref {
 

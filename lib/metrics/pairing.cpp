@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "metrics/pattern.h"
+#include "base/pattern.h"
 
 namespace lensref {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "scene/toml.h"
+#include "base/toml.h"
 
 namespace lensref {
 namespace {

@@ -209,8 +209,8 @@ std::string PrefixFor(const ImageFile& part, const ImageFile& whole) {
   const std::string view = TextOf(part, "view");
   const std::string prefix = view.empty() || view == TextOf(whole, "view") ? "" : view + ".";
   if (free(prefix)) return prefix;
-  std::string named = TextOf(part, "name") + ".";
-  while (!free(named)) named.insert(0, "_");
+  std::string named = fmt::format("{}.", TextOf(part, "name"));
+  for (int i = 2; !free(named); ++i) named = fmt::format("{}{}.", TextOf(part, "name"), i);
   return named;
 }
 

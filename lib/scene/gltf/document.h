@@ -7,9 +7,11 @@
 
 #include "base/files.h"
 #include "base/hash.h"
-#include "scene/gltf/json.h"
+#include "base/json_reader.h"
 
 namespace lensref::gltf {
+
+using Json = JsonReader;
 
 // A run of bytes that keeps its storage alive.
 struct Bytes {

@@ -1,4 +1,4 @@
-#include "metrics/pattern.h"
+#include "base/pattern.h"
 
 namespace lensref {
 

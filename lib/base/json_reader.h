@@ -12,24 +12,29 @@
 
 #include "base/error.h"
 
-namespace lensref::gltf {
+namespace lensref {
 
 // A place in a JSON document, which may hold nothing. Every read is checked, and an error names the
 // place: "meshes[0].primitives[1].mode must be ...". A read with a fallback allows absence.
-class Json {
+class JsonReader {
  public:
   // The root. A syntax error is reported with its line in `file`.
-  static Json Parse(std::string_view text, const std::string& file);
+  static JsonReader Parse(std::string_view text, const std::string& file);
 
   explicit operator bool() const { return value_ != nullptr; }
-  Json operator[](std::string_view key) const;
-  Json Extension(std::string_view name) const { return (*this)["extensions"][name]; }
+  JsonReader operator[](std::string_view key) const;
+  JsonReader Extension(std::string_view name) const { return (*this)["extensions"][name]; }
 
   // Of a list. An absent one is empty.
   size_t size() const;
-  Json At(size_t index) const;
-  std::vector<Json> Items() const;
+  JsonReader At(size_t index) const;
+  std::vector<JsonReader> Items() const;
 
+  // Of an object. An absent one has none.
+  std::vector<std::string> Keys() const;
+
+  // Any value but an object, as it would be typed on a command line.
+  std::string AsTyped() const;
   bool Flag(bool fallback) const;
   std::string_view Text() const;
   std::string_view Text(std::string_view fallback) const { return *this ? Text() : fallback; }
@@ -39,9 +44,9 @@ class Json {
   size_t Size() const;
   size_t Size(size_t fallback) const { return *this ? Size() : fallback; }
   // A valid index into `list`.
-  int IndexIn(const Json& list) const;
+  int IndexIn(const JsonReader& list) const;
   // The item of `list` that this index names.
-  Json In(const Json& list) const { return list.At(IndexIn(list)); }
+  JsonReader In(const JsonReader& list) const { return list.At(IndexIn(list)); }
 
   // A list of as many numbers as `Vector` has floats.
   template <class Vector>
@@ -62,7 +67,7 @@ class Json {
   }
 
  private:
-  Json(std::shared_ptr<const nlohmann::json> value, std::string path)
+  JsonReader(std::shared_ptr<const nlohmann::json> value, std::string path)
       : value_(std::move(value)), path_(std::move(path)) {}
 
   const nlohmann::json& Value() const;
@@ -73,4 +78,4 @@ class Json {
   std::string path_;
 };
 
-}  // namespace lensref::gltf
+}  // namespace lensref

@@ -1,4 +1,4 @@
-#include "scene/toml.h"
+#include "base/toml.h"
 
 #include <toml++/toml.h>
 
