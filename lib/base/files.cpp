@@ -98,17 +98,6 @@ std::string ReadFile(const Path& path, uintmax_t limit) {
   });
 }
 
-Path ProgramFolder() {
-#ifdef _WIN32
-  std::wstring name(32768, L'\0');
-  name.resize(GetModuleFileNameW(nullptr, name.data(), static_cast<DWORD>(name.size())));
-  return Path(name).parent_path();
-#else
-  std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored).parent_path();
-#endif
-}
-
 Path CacheFolder(std::string_view topic) {
   constexpr std::pair<const char*, const char*> kPlaces[] = {{"LENSREF_CACHE", ""},
                                                              {"XDG_CACHE_HOME", "lensref"},

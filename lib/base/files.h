@@ -48,9 +48,6 @@ void CheckCanWrite(const Path& path);
 // the process. For main() to call, since signals belong to the program.
 void RemoveTemporaryFilesOnSignal();
 
-// The folder that holds the running program.
-Path ProgramFolder();
-
 // The user's cache folder for `topic`: below LENSREF_CACHE, or else the system's usual place.
 Path CacheFolder(std::string_view topic);
 

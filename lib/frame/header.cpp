@@ -51,6 +51,7 @@ ParamTable TableFor(FrameInfo& info, Provenance& provenance) {
   table.Integer("frame", info.number, {-2e9, 2e9}, "", "");
   table.Number("fps", info.fps, {1e-9, 1e9}, "", "");
   table.Flag("cut", info.cut, "");
+  table.Flag("display_encoded", info.display_encoded, "");
   table.Text("method", provenance.method, "");
   table.Flag("history_reset", provenance.history_reset, "");
   return table;
@@ -75,7 +76,8 @@ std::vector<float> ReadFloats(const Attributes& attributes, const std::string& n
   const auto found = attributes.find(name);
   if (found == attributes.end()) return {};
   const std::vector<double> numbers = found->second.Numbers();
-  if (numbers.size() != count || !std::ranges::all_of(numbers, [](double n) { return std::isfinite(n); })) {
+  if (numbers.size() != count ||
+      !std::ranges::all_of(numbers, [](double n) { return std::isfinite(n); })) {
     Fail("the attribute {} must hold {} finite numbers", name, count);
   }
   return {numbers.begin(), numbers.end()};
@@ -150,7 +152,8 @@ bool ReadHeader(const Attributes& attributes, Frame& frame) {
   info.camera = ReadCamera(attributes, kPrefix + "camera/").value_or(Camera());
   info.previous_camera = ReadCamera(attributes, kPrefix + "previous/");
   info.camera.lens.aperture.mask = ReadMask(attributes);
-  if (info.previous_camera) info.previous_camera->lens.aperture.mask = info.camera.lens.aperture.mask;
+  if (info.previous_camera)
+    info.previous_camera->lens.aperture.mask = info.camera.lens.aperture.mask;
   for (const auto& [name, value] : attributes) {
     if (name == kPrefix + "passes") frame.provenance.passes = Split(value.Text(), '\n');
     if (name.starts_with(kNotes)) frame.provenance.notes[name.substr(kNotes.size())] = value.Text();

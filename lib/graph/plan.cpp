@@ -27,7 +27,9 @@ Plan::Plan(const Frame& source) : source_(source), info_(source.info) {
 
 Buffer Plan::Input(std::string_view name) const {
   const auto found = frame_.find(name);
-  if (found == frame_.end()) Fail("it needs {}, which this frame does not have", name);
+  if (found == frame_.end())
+    Fail("it needs {}, which this frame does not have{}", name,
+         WhyMissing(source_.source.get(), name));
   return found->second;
 }
 
