@@ -5,8 +5,27 @@ find_package(glslang REQUIRED)
 find_package(spirv_cross_core REQUIRED)
 find_path(LENSREF_VOLK_INCLUDE volk.h REQUIRED)
 
-lensref_module(gpu PUBLIC lensref_graph PRIVATE spirv-cross-core EXCLUDE "/gpu/(glslang|d3d12)/")
+set(LENSREF_VKD3D "" CACHE PATH "The prefix of libvkd3d 2.1 or later, for Direct3D 12 on Linux")
+if(WIN32 OR LENSREF_VKD3D)
+  set(unused no_d3d12.cpp)
+else()
+  set(unused /lib/gpu/d3d12/)
+endif()
+
+lensref_module(gpu PUBLIC lensref_graph PRIVATE spirv-cross-core
+  EXCLUDE "/lib/gpu/glslang/|${unused}")
 target_include_directories(lensref_gpu SYSTEM PRIVATE ${LENSREF_VOLK_INCLUDE})
+
+if(WIN32)
+  target_link_libraries(lensref_gpu PRIVATE d3d12 dxgi)
+elseif(LENSREF_VKD3D)
+  target_include_directories(lensref_gpu SYSTEM PRIVATE ${LENSREF_VKD3D}/include/vkd3d)
+  foreach(part vkd3d-utils vkd3d vkd3d-shader)
+    find_library(LENSREF_${part} lib${part}.a REQUIRED NO_DEFAULT_PATH
+      PATHS ${LENSREF_VKD3D} PATH_SUFFIXES lib lib/${CMAKE_LIBRARY_ARCHITECTURE})
+    target_link_libraries(lensref_gpu PRIVATE ${LENSREF_${part}})
+  endforeach()
+endif()
 
 lensref_loadable(glslang lensref_gpu glslang/entry.cpp fmt::fmt SPIRV-Tools-opt
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits)

@@ -1,0 +1,105 @@
+#include <cstring>
+#include <optional>
+
+#include "gpu/d3d12/recording.h"
+
+namespace lensref {
+namespace d3d12 {
+namespace {
+
+std::vector<std::string> NamesOf(const std::vector<Adapter>& adapters) {
+  std::vector<std::string> names;
+  for (const Adapter& adapter : adapters) names.push_back(adapter.name);
+  return names;
+}
+
+class D3d12Device final : public Device {
+ public:
+  D3d12Device(const Adapter& adapter, bool validate)
+      : validate_(validate),
+        // The limits of feature level 11_0. A root signature has room for 64 tables.
+        facts_{.name = adapter.name,
+               .max_side = 16384,
+               .max_slices = 2048,
+               .max_groups = 65535,
+               .max_group_threads = 1024,
+               .max_resources = 64,
+               .max_texture_bytes = uint64_t{2} << 30,
+               .memory_bytes = adapter.memory_bytes} {
+    if (validate) EnableValidation();
+    Check(D3D12CreateDevice(adapter.object.get(), D3D_FEATURE_LEVEL_11_0, device_.Id(),
+                            device_.Out()),
+          "open a device");
+    const D3D12_COMMAND_QUEUE_DESC queue{D3D12_COMMAND_LIST_TYPE_DIRECT};
+    Check(device_->CreateCommandQueue(&queue, queue_.Id(), queue_.Out()), "make a queue");
+    Check(device_->CreateFence(0, D3D12_FENCE_FLAG_NONE, fence_.Id(), fence_.Out()),
+          "make a fence");
+    Check(queue_->GetTimestampFrequency(&ticks_per_second_), "make timers");
+  }
+
+  const DeviceFacts& facts() const override { return facts_; }
+
+  std::unique_ptr<Texture> CreateTexture(const TextureSpec& spec) override {
+    return std::make_unique<D3d12Texture>(device_.get(), spec);
+  }
+
+  std::unique_ptr<Pipeline> CreatePipeline(const PipelineSpec& spec) override {
+    return std::make_unique<D3d12Pipeline>(device_.get(), spec);
+  }
+
+  std::vector<double> Submit(const Batch& batch) override {
+    const Staging staging(batch);
+    std::vector<uint64_t> ticks(batch.launches.size() + 1);
+    const size_t tick_bytes = ticks.size() * sizeof(uint64_t);
+    Reserve(upload_, staging.upload_bytes(), D3D12_HEAP_TYPE_UPLOAD);
+    Reserve(download_, staging.download_bytes() + tick_bytes, D3D12_HEAP_TYPE_READBACK);
+    staging.Pack(upload_->Map());
+    upload_->Unmap();
+
+    const Recording recording(device_.get(), batch, staging, *upload_, *download_);
+    RunToEnd(recording.list());
+
+    const auto* const results = static_cast<const std::byte*>(download_->Map());
+    staging.Unpack(results);
+    std::memcpy(ticks.data(), results + staging.download_bytes(), tick_bytes);
+    download_->Unmap();
+    return SecondsBetween(ticks, 1 / static_cast<double>(ticks_per_second_));
+  }
+
+ private:
+  void Reserve(std::optional<HostBuffer>& buffer, size_t bytes, D3D12_HEAP_TYPE heap) {
+    if (!buffer || buffer->bytes < bytes) buffer.emplace(device_.get(), bytes, heap);
+  }
+
+  void RunToEnd(ID3D12CommandList* list) {
+    queue_->ExecuteCommandLists(1, &list);
+    Check(queue_->Signal(fence_.get(), ++submissions_), "run the frame");
+    // Without an event, this waits.
+    Check(fence_->SetEventOnCompletion(submissions_, nullptr), "run the frame");
+    if (validate_) CheckValidation(device_.get());
+    Check(device_->GetDeviceRemovedReason(), "run the frame");
+  }
+
+  bool validate_;
+  DeviceFacts facts_;
+  Com<ID3D12Device> device_;
+  Com<ID3D12CommandQueue> queue_;
+  Com<ID3D12Fence> fence_;
+  UINT64 submissions_ = 0;
+  UINT64 ticks_per_second_ = 1;
+  std::optional<HostBuffer> upload_;
+  std::optional<HostBuffer> download_;
+};
+
+}  // namespace
+}  // namespace d3d12
+
+std::vector<std::string> ListD3d12Devices() { return d3d12::NamesOf(d3d12::ListAdapters()); }
+
+std::unique_ptr<Device> OpenD3d12Device(const std::string& wanted, bool validate) {
+  const std::vector<d3d12::Adapter> adapters = d3d12::ListAdapters();
+  return std::make_unique<d3d12::D3d12Device>(
+      adapters[ChooseDevice(d3d12::NamesOf(adapters), wanted)], validate);
+}
+
+}  // namespace lensref
