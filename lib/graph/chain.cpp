@@ -1,5 +1,7 @@
 #include "graph/chain.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 
 namespace lensref {
@@ -20,6 +22,13 @@ BufferInfo WithContent(const Program& program, const Execution& execution, int i
   BufferInfo buffer = program.buffers[id];
   if (!buffer.content) buffer.content = execution.images[id];
   return buffer;
+}
+
+bool AnyBlursMotion(std::span<const Pass> passes) {
+  return std::ranges::any_of(passes, [](const Pass& pass) {
+    const Simulates simulates = pass.type().simulates;
+    return simulates == Simulates::kShutter || simulates == Simulates::kLensAndShutter;
+  });
 }
 
 }  // namespace
@@ -51,7 +60,7 @@ ChainResult Chain::Run(const Frame& frame, Executor& executor, bool dump) {
   Plan plan(frame);
   for (size_t i = 0; i < passes_.size(); ++i) {
     const Stopwatch stopwatch;
-    plan.BeginPass(history_[i]);
+    plan.BeginPass(history_[i], AnyBlursMotion(std::span(passes_).subspan(i + 1)));
     passes_[i].PlanStages(plan);
     result.frame.provenance.passes.push_back(passes_[i].Spec());
     result.passes.push_back({.name = passes_[i].type().name,

@@ -93,7 +93,8 @@ void Plan::Keep(std::string_view name, const Buffer& buffer) {
   notes_.back().kept[std::string(name)] = buffer;
 }
 
-void Plan::BeginPass(const History& history) {
+void Plan::BeginPass(const History& history, bool shutter_pass_follows) {
+  shutter_pass_follows_ = shutter_pass_follows;
   history_ = &history;
   notes_.emplace_back();
 }

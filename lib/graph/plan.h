@@ -52,6 +52,9 @@ class Plan {
   // That frame, for reporting what a cap cuts. Stages must not depend on its pixels.
   const Frame& source() const { return source_; }
 
+  // Whether a later pass of the chain blurs motion.
+  bool shutter_pass_follows() const { return shutter_pass_follows_; }
+
   // Buffers and stages.
 
   Buffer Create(std::string_view name, const Shape& shape, const Storage& storage = {});
@@ -91,7 +94,7 @@ class Plan {
 
   // For the chain.
 
-  void BeginPass(const History& history);
+  void BeginPass(const History& history, bool shutter_pass_follows = false);
   Program& program() { return program_; }
   const std::map<std::string, Buffer, std::less<>>& frame() const { return frame_; }
   const std::vector<PassNotes>& notes() const { return notes_; }
@@ -108,6 +111,7 @@ class Plan {
   std::optional<CocRange> coc_range_;
   Program program_;
   const History* history_ = nullptr;
+  bool shutter_pass_follows_ = false;
   std::vector<PassNotes> notes_;
 };
 

@@ -5,8 +5,15 @@
 // Depth of field
 
 // Motion blur
+LENSREF_PASS(MotionCamera)
+LENSREF_PASS(MotionGather)
+LENSREF_PASS(MotionTiled)
+LENSREF_PASS(MotionAccumulate)
 
 // Reprojection
+LENSREF_PASS(TemporalReverse)
+LENSREF_PASS(TemporalForward)
+LENSREF_PASS(TemporalWarp)
 
 // Filters
 

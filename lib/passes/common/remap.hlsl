@@ -1,0 +1,37 @@
+// Moving a frame's pixels. `offsets` holds, for each pixel, how far away its source lies.
+#include "common/sampling.hlsli"
+
+Texture2D<float2> offsets : register(t1);
+
+// Just off one half, so that rounding does not decide offsets of exactly half a pixel.
+int2 NearestSource(uint2 pixel) { return int2(pixel) + int2(floor(offsets[pixel] + 0.4993f)); }
+
+#ifdef STAGE_remap_colour
+Texture2D<float4> source : register(t0);
+RWTexture2D<float4> result : register(u0);
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void remap_colour(uint3 id : SV_DispatchThreadID) {
+  result[id.xy] = BilinearAround(source, int2(id.xy), offsets[id.xy]);
+}
+#endif
+
+#ifdef STAGE_remap_scalar
+Texture2D<float> source : register(t0);
+RWTexture2D<float> result : register(u0);
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void remap_scalar(uint3 id : SV_DispatchThreadID) {
+  result[id.xy] = LoadClamped(source, NearestSource(id.xy));
+}
+#endif
+
+#ifdef STAGE_remap_vector
+Texture2D<float2> source : register(t0);
+RWTexture2D<float2> result : register(u0);
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void remap_vector(uint3 id : SV_DispatchThreadID) {
+  result[id.xy] = LoadClamped(source, NearestSource(id.xy));
+}
+#endif

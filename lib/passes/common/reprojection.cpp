@@ -1,0 +1,41 @@
+#include "passes/common/reprojection.h"
+
+namespace lensref {
+namespace {
+
+float PixelScale(const Camera& camera, int width) {
+  return camera.orthographic_width ? static_cast<float>(width) / *camera.orthographic_width
+                                   : camera.lens.FocalPixels(width);
+}
+
+// One row of the inverse of the rigid transform `previous`, times `current`.
+Float4 RelativeRow(const Transform& previous, const Transform& current, float Float4::* axis) {
+  Float4 row;
+  for (size_t i = 0; i < 3; ++i) {
+    const float share = previous[i].*axis;
+    row = {row.x + share * current[i].x, row.y + share * current[i].y, row.z + share * current[i].z,
+           row.w + share * (current[i].w - previous[i].w)};
+  }
+  return row;
+}
+
+}  // namespace
+
+Reprojection ReprojectionOf(const FrameInfo& info) {
+  const Camera& camera = info.camera;
+  const Camera& previous = info.previous_camera && !info.cut ? *info.previous_camera : camera;
+  const float scale = PixelScale(camera, info.picture.width);
+  const float previous_scale = PixelScale(previous, info.picture.width);
+  return {.row_x = RelativeRow(previous.world_from_camera, camera.world_from_camera, &Float4::x),
+          .row_y = RelativeRow(previous.world_from_camera, camera.world_from_camera, &Float4::y),
+          .row_z = RelativeRow(previous.world_from_camera, camera.world_from_camera, &Float4::z),
+          .axis = info.Centre() - info.jitter,
+          .scale = scale,
+          .previous_scale = previous_scale,
+          .near_plane = previous.near_plane,
+          .orthographic = camera.orthographic_width.has_value(),
+          .camera_moved =
+              previous.world_from_camera != camera.world_from_camera || previous_scale != scale};
+}
+
+}  // namespace lensref

@@ -1,0 +1,1 @@
+lensref_test(motion lensref_passes)

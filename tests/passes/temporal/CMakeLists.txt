@@ -1,0 +1,1 @@
+lensref_test(temporal lensref_passes)
