@@ -13,10 +13,7 @@ class Apply : public Command {
         {.names = "INPUT", .help = "A frame, or a sequence named with ####", .required = true},
         job_.input);
     DeclareFramesJob(options, job_.frames);
-    options.Add({"--from", "PRESET", "What wrote the frame: a preset's name or file"},
-                job_.import.from);
-    options.Add({"--depth", "FILE", "Depth, where it is in a file of its own"}, job_.import.depth);
-    options.Add({"--velocity", "FILE", "Motion vectors, likewise"}, job_.import.velocity);
+    DeclareImport(options, job_.import);
   }
 
   Status Run(Console& console) override {

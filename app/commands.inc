@@ -6,11 +6,14 @@ LENSREF_COMMAND(Apply)
 
 // Judge
 LENSREF_COMMAND(Diff)
+LENSREF_COMMAND(Compare)
 
 // GPUs
 LENSREF_COMMAND(Parity)
 
 // Guard
+LENSREF_COMMAND(GoldenUpdate)
+LENSREF_COMMAND(GoldenCheck)
 
 // Other engines
 

@@ -39,6 +39,17 @@ void DeclareFrames(Options& options, std::optional<FrameRange>& frames) {
               [&frames](const std::string& text) { frames = ParseFrameRange(text); });
 }
 
+void DeclareImport(Options& options, ImportOptions& import) {
+  options.Add({"--from", "PRESET", "What wrote the frame: a preset's name or file"}, import.from);
+  options.Add({"--depth", "FILE", "Depth, where it is in a file of its own"}, import.depth);
+  options.Add({"--velocity", "FILE", "Motion vectors, likewise"}, import.velocity);
+}
+
+void DeclareShard(Options& options, Shard& shard) {
+  options.Add({"--shard", "I/N", "Do only part I of N, counted from 0"},
+              [&shard](const std::string& text) { shard = ParseShard(text); });
+}
+
 void DeclareFramesJob(Options& options, FramesJob& job) {
   options.Add({.names = "-o,--output",
                .value = "FILE",

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "app/command.h"
+#include "frame/frame_file.h"
 #include "jobs/frames.h"
+#include "jobs/shard.h"
 
 namespace lensref {
 
@@ -12,7 +14,10 @@ void DeclareBackend(Options& options, BackendChoice& backend);            // --b
 void DeclareWriting(Options& options, WriteOptions& writing);             // --compression, --half
 void DeclareFrames(Options& options, std::optional<FrameRange>& frames);  // --frames
 
-// All of those, with --output and --dump.
+void DeclareImport(Options& options, ImportOptions& import);  // --from, --depth, --velocity
+void DeclareShard(Options& options, Shard& shard);            // --shard
+
+// The first five, with --output and --dump.
 void DeclareFramesJob(Options& options, FramesJob& job);
 
 }  // namespace lensref

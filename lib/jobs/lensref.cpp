@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/params.h"
 #include "base/text.h"
 #include "image/colour.h"
 #include "metrics/judge.h"
@@ -71,16 +72,25 @@ ImageFile FileOf(const Pixels& pixels) {
   return file;
 }
 
+// No parser has seen these values, and nothing is greater than a limit that is NaN.
+Tolerance Checked(Tolerance tolerance) {
+  const ParamTable table = TableOf(tolerance);
+  for (const Param& param : table.params()) {
+    if (std::holds_alternative<double>(param.get())) table.Apply({param.name, param.get()});
+  }
+  return tolerance;
+}
+
 }  // namespace
 
 Verdict Diff(const Pixels& reference, const Pixels& test, const Tolerance& tolerance) {
-  return Judge(FileOf(reference), FileOf(test), tolerance).verdict;
+  return Judge(FileOf(reference), FileOf(test), Checked(tolerance)).verdict;
 }
 
 Verdict Diff(const Path& reference, const Pixels& test, const Tolerance& tolerance) {
   if (!std::filesystem::exists(reference))
     return Failed(reference.string() + " is missing").verdict;
-  return Judge(ReadImageFile(reference), FileOf(test), tolerance).verdict;
+  return Judge(ReadImageFile(reference), FileOf(test), Checked(tolerance)).verdict;
 }
 
 void WriteGolden(const Pixels& pixels, const Path& path) {

@@ -1,1 +1,1 @@
-lensref_module(metrics PUBLIC lensref_image)
+lensref_module(metrics PUBLIC lensref_frame)

@@ -10,7 +10,7 @@ void Tolerance::Declare(ParamTable& table) {
 }
 
 void Tolerance::DeclareValues(ParamTable& table) {
-  constexpr Limits kAnySize = {0, 1e30};
+  constexpr Limits kAnySize = {0, 1e38};
   table.Number("absolute", absolute, kAnySize, "", "Any value may be off by this much");
   table.Number("relative", relative, {0, 1}, "",
                "Any value may also be off by this share of the reference");

@@ -1,0 +1,85 @@
+#include "jobs/golden.h"
+
+#include <nlohmann/json.hpp>
+
+#include "app/cases_report.h"
+#include "app/shared_options.h"
+
+namespace lensref {
+namespace {
+
+void DeclareGoldenJob(Options& options, GoldenJob& job) {
+  options.Add({.names = "DIR",
+               .help = "Scenes NAME.toml, with their goldens in DIR/golden",
+               .required = true},
+              job.folder);
+  options.Add({"--actual", "FRAMES", "A folder of an engine's frames, in place of scenes"},
+              job.actual);
+  options.Add({"--manifest", "FILE", "Their tolerances (default DIR/manifest.toml)"}, job.manifest);
+  DeclareReports(options, job.reports);
+  DeclareSettings(options, job.settings);
+  DeclareBackend(options, job.backend);
+}
+
+class GoldenCheck : public Command {
+ public:
+  void Declare(Options& options) override {
+    DeclareGoldenJob(options, job_);
+    DeclareShard(options, job_.shard);
+  }
+
+  Status Run(Console& console) override {
+    job_.progress = console.ProgressBar("Checking");
+    const std::vector<JudgedCase> cases = CheckGoldens(job_);
+    PrintCases(cases, console);
+    console.SayJson(CasesJson(cases, "goldens"));
+    return StatusOfCases(cases, console);
+  }
+
+ private:
+  GoldenJob job_;
+};
+
+class GoldenRewrite : public Command {
+ public:
+  void Declare(Options& options) override {
+    DeclareGoldenJob(options, job_);
+    DeclareWriting(options, job_.writing);
+  }
+
+  Status Run(Console& console) override {
+    job_.progress = console.ProgressBar("Updating");
+    const GoldenUpdate update = UpdateGoldens(job_);
+    for (const std::string& name : update.written) console.Say("wrote {}", name);
+    for (const std::string& name : update.orphaned)
+      console.Say("moved the orphan {} to golden/.orphaned", name);
+    console.Say("{} written, {} unchanged", update.written.size(), update.unchanged.size());
+    console.SayJson({{"written", update.written},
+                     {"unchanged", update.unchanged},
+                     {"orphaned", update.orphaned}});
+    return Status::kDone;
+  }
+
+ private:
+  GoldenJob job_;
+};
+
+}  // namespace
+
+CommandType GoldenUpdateCommand() {
+  return {"golden update",
+          "Write the goldens that are missing or that fail",
+          {"golden update tests/", "golden update tests/ --actual captures/ --report changes/"},
+          std::make_unique<GoldenRewrite>()};
+}
+
+CommandType GoldenCheckCommand() {
+  return {"golden check",
+          "Fail if a picture differs from its golden",
+          {"golden check tests/ --report report/ --junit junit.xml",
+           "golden check tests/ --backend vulkan --shard 0/4",
+           "golden check tests/ --actual captures/"},
+          std::make_unique<GoldenCheck>()};
+}
+
+}  // namespace lensref

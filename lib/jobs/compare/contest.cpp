@@ -1,0 +1,291 @@
+#include "jobs/compare/contest.h"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "base/text.h"
+#include "image/colour.h"
+#include "jobs/compare/ledger.h"
+#include "jobs/compare/lineup.h"
+#include "jobs/compare/source.h"
+
+namespace lensref {
+namespace {
+
+constexpr char kYardsticks[] = "Yardsticks";
+constexpr char kGlare[] = "Glare, against glare.diffraction";
+constexpr int kViews = 16;
+
+int LayersOf(const Frame& frame) {
+  return frame.Has(kLayerDepth) ? frame.Get(kLayerDepth).slices() : 1;
+}
+
+Frame WithoutLayers(Frame frame) {
+  std::erase_if(frame.buffers,
+                [](const auto& buffer) { return buffer.first.starts_with("layers."); });
+  return frame;
+}
+
+// The truth, moved up or down at random by its own standard deviation.
+Frame Shaken(Frame truth) {
+  Image colour = truth.Get(kColour).Clone();
+  const Image& variance = truth.Get(kVariance);
+  std::mt19937 random(static_cast<uint32_t>(truth.info.number));
+  for (int y = 0; y < colour.height(); ++y) {
+    for (int x = 0; x < colour.width(); ++x) {
+      const float sign = random() % 2 == 0 ? 1 : -1;
+      for (int c = 0; c < 3; ++c)
+        colour.At(c, x, y) += sign * std::sqrt(std::max(0.0f, variance.At(c, x, y)));
+    }
+  }
+  truth.Set(kColour, std::move(colour));
+  return truth;
+}
+
+class Contest {
+ public:
+  Contest(const CompareJob& job, const ContestSetup& setup, Report& report)
+      : job_(job),
+        setup_(setup),
+        report_(report),
+        source_(job, setup.settings),
+        specs_(job.passes.empty() ? source_.ScenePasses() : job.passes) {
+    MakePasses(specs_);
+    for (const Backend backend : job.backends)
+      executors_.push_back(MakeExecutor({backend, job.device}, PassShaders()));
+  }
+
+  void Run(Scorecard& card) {
+    card.frames = source_.frames();
+    for (number_ = card.frames.first; number_ <= card.frames.last; ++number_) ScoreFrame();
+    for (ScorecardRow& row : ledger_->Finish()) {
+      row.sweep = setup_.label;
+      if (!setup_.label.empty()) {
+        row.name += " @ " + setup_.label;
+        row.group = setup_.label + ": " + row.group;
+      }
+      card.rows.push_back(std::move(row));
+    }
+    if (setup_.index == 0) card.facts = facts_;
+    card.truth_was_cached = source_.all_cached() && (setup_.index == 0 || card.truth_was_cached);
+    card.notes.insert(card.notes.end(), notes_.begin(), notes_.end());
+    card.notes.insert(card.notes.end(), source_.notes().begin(), source_.notes().end());
+  }
+
+ private:
+  bool IsFirstFrame() const { return number_ == source_.frames().first; }
+
+  void ScoreFrame() {
+    const Frame traced = source_.Truth(number_);
+    const Frame pinhole = source_.Pinhole(number_);
+    if (IsFirstFrame()) Begin(traced, pinhole);
+    const std::vector<Region> regions = FindRegions(pinhole);
+    ScoredAgainst truth = ledger_->AddTruth("truth", Finished("truth", traced), number_);
+    CheckSize(*truth.colour, pinhole.info);
+    truth.regions = regions;
+
+    ScoreFiles(truth);
+    size_t done = 0;
+    for (size_t backend = 0; backend < executors_.size(); ++backend) {
+      for (const Contender& contender : lineup_.blurs) {
+        ScoreBlur(truth, pinhole, contender, backend);
+        ShowProgress(static_cast<double>(++done) /
+                     static_cast<double>(executors_.size() * lineup_.blurs.size()));
+      }
+    }
+    ScoreRenderers(truth, pinhole.info.camera);
+    ScoreYardsticks(truth, traced, pinhole);
+    if (!lineup_.glares.empty()) ScoreGlare(traced, pinhole.info.camera);
+  }
+
+  void Begin(const Frame& truth, const Frame& pinhole) {
+    const Camera& camera = pinhole.info.camera;
+    lineup_ = MakeLineup(job_, specs_, camera, setup_.pass_sweeps);
+    constexpr size_t kOtherPictures = 8;
+    const size_t pictures = (lineup_.blurs.size() + lineup_.glares.size()) * executors_.size() +
+                            job_.with.size() + kOtherPictures;
+    ledger_.emplace(job_, source_.frames(), setup_.label, static_cast<int>(pictures) * setup_.count,
+                    report_);
+    report_.fps = pinhole.info.fps;
+    facts_ = {fmt::format("{}x{}", truth.info.picture.width, truth.info.picture.height)};
+    if (camera.HasDefocus()) {
+      facts_.push_back(fmt::format("{:.3g} mm f/{:g} focused at {:.3g} m", camera.lens.focal_length,
+                                   *camera.lens.f_number, camera.lens.focus_distance));
+    }
+    if (camera.HasMotionBlur())
+      facts_.push_back(fmt::format("shutter {:g} degrees", camera.shutter.angle));
+    if (const auto samples = truth.provenance.notes.find("samples");
+        samples != truth.provenance.notes.end()) {
+      facts_.push_back(fmt::format("truth from {} samples", samples->second));
+    }
+    for (const Pass& pass : lineup_.finishing) facts_.push_back("then " + pass.type().name);
+    if (lineup_.blurs.empty() && lineup_.glares.empty()) {
+      notes_.emplace_back(
+          "no technique fits a camera with no lens or shutter; try --set camera.f_number=2");
+    }
+  }
+
+  void CheckSize(const Image& truth, const FrameInfo& info) const {
+    const int width = info.picture.width / info.supersample,
+              height = info.picture.height / info.supersample;
+    if (truth.width() == width && truth.height() == height) return;
+    FailAt({job_.truth.string()}, "the truth is {}x{}, but the frame is {}x{}", truth.width(),
+           truth.height(), width, height);
+  }
+
+  void ShowProgress(double share_of_frame) const {
+    const FrameRange& frames = source_.frames();
+    if (!job_.progress) return;
+    job_.progress((setup_.index + (number_ - frames.first + share_of_frame) / frames.count()) /
+                  setup_.count);
+  }
+
+  // Each `key` has a chain of its own, which keeps its history from frame to frame.
+  ChainResult RunPasses(const std::string& key, const std::vector<Pass>& passes, const Frame& frame,
+                        size_t backend = 0) {
+    return chains_.try_emplace(key, FinishingChain(passes, frame))
+        .first->second.Run(frame, *executors_[backend]);
+  }
+
+  // A first run pays for fresh memory and for compiling shaders, so a quick one is timed again.
+  ChainResult RunTimed(const std::string& key, const std::vector<Pass>& passes, const Frame& frame,
+                       size_t backend) {
+    constexpr double kQuick = 0.25;
+    const Stopwatch stopwatch;
+    ChainResult result = RunPasses(key, passes, frame, backend);
+    if (IsFirstFrame() &&
+        (stopwatch.Seconds() < kQuick || job_.backends[backend] != Backend::kCpu)) {
+      result.passes = FinishingChain(passes, frame).Run(frame, *executors_[backend]).passes;
+    }
+    return result;
+  }
+
+  Frame Finished(const std::string& key, const Frame& frame) {
+    return RunPasses("after " + key, lineup_.finishing, frame).frame;
+  }
+
+  void ScoreFiles(const ScoredAgainst& truth) {
+    for (const Path& file : job_.with) {
+      const auto namesakes = std::ranges::count(job_.with, file.filename(), &Path::filename);
+      const ScorecardRow row = {.name = (namesakes > 1 ? file : file.filename()).string(),
+                                .group = "Given with --with",
+                                .judged = true};
+      ledger_->Add(row, truth, ReadColour(FramePath(file, number_)), number_);
+    }
+  }
+
+  void ScoreYardsticks(const ScoredAgainst& truth, const Frame& traced, const Frame& pinhole) {
+    const auto add = [&](const std::string& name, const ScoredAgainst& against,
+                         const Frame& frame) {
+      ledger_->Add({.name = name, .group = kYardsticks, .yardstick = true}, against,
+                   PictureOf(Finished(name, frame)), number_);
+    };
+    add("no blur", truth, pinhole);
+    if (traced.Has(kVariance)) add("truth noise", truth, Shaken(traced));
+    if (!source_.HasScene()) return;
+    const SharpPair sharp = source_.Sharp(number_);
+    ScoredAgainst sharp_truth =
+        ledger_->AddTruth("sharp truth", Finished("sharp truth", sharp.truth), number_);
+    sharp_truth.regions = truth.regions;
+    add("aliasing alone", sharp_truth, sharp.sampled);
+  }
+
+  void ScoreRenderers(const ScoredAgainst& truth, const Camera& camera) {
+    const auto add = [&](const std::string& name, Technique technique, Simulates done) {
+      if (!source_.HasScene() || !IsWanted(job_, name)) return;
+      const Stopwatch stopwatch;
+      const Frame rendered = source_.Render(number_, technique, kViews);
+      const Frame frame = RunPasses(name, DefaultPasses(camera, done), rendered).frame;
+      const PassReport cost = {.seconds = stopwatch.Seconds()};
+      ledger_->Add({.name = name,
+                    .group = fmt::format("The scene drawn again, {} views or steps", kViews),
+                    .backend = "cpu"},
+                   truth, PictureOf(Finished(name, frame)), number_, {cost});
+    };
+    if (camera.HasDefocus() || camera.HasMotionBlur())
+      add("accumulate", Technique::kAccumulate, Simulates::kLensAndShutter);
+    if (camera.HasMotionBlur())
+      add(camera.HasDefocus() ? "swept + dof" : "swept", Technique::kSwept, Simulates::kShutter);
+  }
+
+  ScorecardRow RowOf(const Contender& contender, size_t backend, int layers) const {
+    ScorecardRow row = {.name = contender.name,
+                        .backend = BackendName(job_.backends[backend]),
+                        .layers = layers,
+                        .judged = contender.chosen && (job_.with.empty() || !job_.passes.empty())};
+    row.group = row.backend + (layers == 1 ? ", one layer" : fmt::format(", {} layers", layers));
+    if (layers > 1) row.name += fmt::format(" ({} layers)", layers);
+    if (backend > 0) row.name += fmt::format(" [{}]", row.backend);
+    return row;
+  }
+
+  void ScoreBlur(const ScoredAgainst& truth, const Frame& pinhole, const Contender& contender,
+                 size_t backend) {
+    ScorecardRow flat = RowOf(contender, backend, 1);
+    const ScorecardRow layered = RowOf(contender, backend, LayersOf(pinhole));
+    if (left_out_.contains(flat.name)) return;
+    ChainResult on_one, on_all;
+    try {
+      on_one = RunTimed(flat.name, contender.passes, WithoutLayers(pinhole), backend);
+    } catch (const Error& error) {
+      // An engine's frame may lack what a technique needs, such as the camera's matrices.
+      if (source_.HasScene() || contender.chosen || !IsFirstFrame() ||
+          job_.backends[backend] != Backend::kCpu)
+        throw;
+      notes_.push_back(fmt::format("{} is left out: {}", flat.name, error.cause()));
+      left_out_.insert(flat.name);
+      return;
+    }
+    if (layered.layers > 1 && !left_out_.contains(layered.name)) {
+      on_all = RunTimed(layered.name, contender.passes, pinhole, backend);
+      if (IsFirstFrame() && Identical(on_all.frame.Get(kColour), on_one.frame.Get(kColour))) {
+        left_out_.insert(layered.name);
+      } else {
+        flat.judged = false;
+        ledger_->Add(layered, truth, PictureOf(Finished(layered.name, on_all.frame)), number_,
+                     on_all.passes);
+      }
+    }
+    ledger_->Add(flat, truth, PictureOf(Finished(flat.name, on_one.frame)), number_, on_one.passes);
+  }
+
+  // Glare is put on the truth, so that the blur's error stays out of it.
+  void ScoreGlare(Frame traced, const Camera& camera) {
+    traced.info.camera = camera;
+    const Frame diffracted = RunPasses("true glare", lineup_.true_glare, traced).frame;
+    const ScoredAgainst truth = ledger_->AddTruth("true glare", diffracted, number_);
+    ledger_->Add({.name = "no glare", .group = kGlare, .yardstick = true}, truth, PictureOf(traced),
+                 number_);
+    for (size_t backend = 0; backend < executors_.size(); ++backend) {
+      for (const Contender& contender : lineup_.glares) {
+        ScorecardRow row = RowOf(contender, backend, 1);
+        row.group = kGlare;
+        const ChainResult result = RunTimed(row.name, contender.passes, traced, backend);
+        ledger_->Add(row, truth, PictureOf(result.frame), number_, result.passes);
+      }
+    }
+  }
+
+  const CompareJob& job_;
+  const ContestSetup& setup_;
+  Report& report_;
+  CompareSource source_;
+  std::vector<PassSpec> specs_;
+  std::vector<std::unique_ptr<Executor>> executors_;
+  Lineup lineup_;
+  std::optional<Ledger> ledger_;
+  std::map<std::string, Chain> chains_;
+  std::set<std::string> left_out_;
+  std::vector<std::string> facts_, notes_;
+  int number_ = 0;
+};
+
+}  // namespace
+
+void RunContest(const CompareJob& job, const ContestSetup& setup, Scorecard& card, Report& report) {
+  Contest(job, setup, report).Run(card);
+}
+
+}  // namespace lensref

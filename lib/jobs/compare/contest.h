@@ -1,0 +1,18 @@
+#pragma once
+
+#include "jobs/compare.h"
+
+namespace lensref {
+
+// One setting of the scene, for which there is one truth.
+struct ContestSetup {
+  std::vector<Setting> settings;
+  std::string label;               // What the sweeps have set; empty without any.
+  std::vector<Sweep> pass_sweeps;  // These need no truth of their own.
+  int index = 0, count = 1;        // Among the job's.
+};
+
+// Runs every row over the job's frames, and adds the rows to `card` and their pictures to `report`.
+void RunContest(const CompareJob& job, const ContestSetup& setup, Scorecard& card, Report& report);
+
+}  // namespace lensref

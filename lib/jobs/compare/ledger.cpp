@@ -1,0 +1,102 @@
+#include "jobs/compare/ledger.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "image/colour.h"
+
+namespace lensref {
+namespace {
+
+// All of a report's pictures together; about 60 MB of page.
+constexpr int64_t kReportPixels = 32'000'000;
+
+// A row's name may hold a path, which must not steer the file elsewhere.
+std::string FileStem(const std::string& name) {
+  constexpr size_t kLongest = 180;
+  std::string stem;
+  for (const char c : name.substr(0, kLongest)) {
+    const bool plain = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '=';
+    if (plain || !stem.ends_with('_')) stem += plain ? c : '_';
+  }
+  return stem.ends_with('_') ? stem.substr(0, stem.size() - 1) : stem;
+}
+
+void AddCost(const std::vector<PassReport>& passes, int frames, std::optional<PassReport>& cost) {
+  if (passes.empty()) return;
+  if (!cost) cost.emplace();
+  std::vector<StageReport> stages;
+  for (const PassReport& pass : passes) {
+    cost->seconds += pass.seconds / frames;
+    cost->bytes += pass.bytes / frames;
+    cost->radius = std::max(cost->radius, pass.radius);
+    cost->truncation = {std::max(cost->truncation.share, pass.truncation.share),
+                        std::max(cost->truncation.largest, pass.truncation.largest)};
+    stages.insert(stages.end(), pass.stages.begin(), pass.stages.end());
+  }
+  if (stages.size() > cost->stages.size()) cost->stages = stages;
+}
+
+}  // namespace
+
+ImageRef PictureOf(const Frame& frame) {
+  const Image& colour = frame.Get(kColour);
+  ImageFile file{.data_window = {0, 0, colour.width(), colour.height()}};
+  file.Add({"R", "G", "B", "A"}, frame.buffers.find(kColour)->second);
+  return GatherChannels(file, file.ChannelNames(), frame.info.picture);
+}
+
+Ledger::Ledger(const CompareJob& job, FrameRange frames, std::string file_suffix, int pictures,
+               Report& report)
+    : job_(job),
+      frames_(frames),
+      file_suffix_(std::move(file_suffix)),
+      pixels_per_picture_(kReportPixels / pictures / frames.count()),
+      report_(report) {}
+
+ScoredAgainst Ledger::AddTruth(const std::string& name, const Frame& truth, int number) {
+  const ImageRef colour = PictureOf(truth);
+  if (job_.save_frames) Save(name, colour, number);
+  return {colour, truth.info.display_encoded, Pack(colour, truth.info.display_encoded)};
+}
+
+void Ledger::Add(const ScorecardRow& row, const ScoredAgainst& truth, const ImageRef& colour,
+                 int number, const std::vector<PassReport>& passes) {
+  const Shape &size = colour->shape(), &wanted = truth.colour->shape();
+  if (size.width != wanted.width || size.height != wanted.height) {
+    Fail("{} is {}x{}, but the truth is {}x{}", row.name, size.width, size.height, wanted.width,
+         wanted.height);
+  }
+  const auto known =
+      std::ranges::find_if(accounts_, [&](const Account& a) { return a.row.name == row.name; });
+  Account& account = known != accounts_.end() ? *known : accounts_.emplace_back(Account{row});
+  account.scorer.AddFrame(*truth.colour, *colour, truth.regions, number < frames_.last);
+  account.row.views.push_back({truth.picture, Pack(colour, truth.display_encoded)});
+  AddCost(passes, frames_.count(), account.row.cost);
+  if (job_.save_frames) Save(row.name, colour, number);
+}
+
+std::vector<ScorecardRow> Ledger::Finish() {
+  std::vector<ScorecardRow> rows;
+  for (Account& account : accounts_) {
+    account.row.score = account.scorer.score();
+    rows.push_back(std::move(account.row));
+  }
+  return rows;
+}
+
+void Ledger::Save(const std::string& name, const ImageRef& colour, int number) const {
+  const std::string file =
+      FileStem(name + " " + file_suffix_) + (frames_.count() > 1 ? ".####.exr" : ".exr");
+  WriteImageFile(ImageFileOf(colour), job_.reports.html_folder / "frames" / FramePath(file, number),
+                 job_.writing);
+}
+
+int Ledger::Pack(const ImageRef& colour, bool display_encoded) {
+  // The page encodes what it shows.
+  const ImageRef linear = ToLinearRec709({.transfer = {.srgb = display_encoded}}, colour);
+  return report_.Add(PackColour(*linear, ReductionFor(linear->shape(), pixels_per_picture_),
+                                PackedPrecision::kTwoDigits));
+}
+
+}  // namespace lensref

@@ -1,0 +1,149 @@
+#include "jobs/compare/lineup.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "jobs/chains.h"
+#include "metrics/pattern.h"
+
+namespace lensref {
+namespace {
+
+// A contender before its passes are made.
+struct Entry {
+  std::vector<PassSpec> specs;
+  bool chosen = false;
+};
+
+Entry EntryOf(std::initializer_list<std::string> names) {
+  Entry entry;
+  for (const std::string& name : names) entry.specs.push_back({name});
+  return entry;
+}
+
+bool IsGlare(const PassType& type) {
+  return type.name == "glare.bloom" || type.name == "glare.streaks";
+}
+
+// What is under test, as opposed to what the truth gets too.
+bool IsBlur(const PassType& type) {
+  return type.simulates != Simulates::kNothing || type.name == "custom" ||
+         type.name.starts_with("temporal.");
+}
+
+std::vector<PassSpec> Those(std::vector<PassSpec> specs,
+                            const std::function<bool(const PassType&)>& wanted) {
+  std::erase_if(specs,
+                [&](const PassSpec& spec) { return !wanted(FindPassType(spec, AllPasses())); });
+  return specs;
+}
+
+// With both a lens and a shutter, each technique for one is joined by our best for the other.
+std::vector<Entry> FittingBlurs(const Camera& camera) {
+  const bool lens = camera.HasDefocus(), shutter = camera.HasMotionBlur();
+  std::vector<Entry> entries;
+  for (const PassType& type : AllPasses()) {
+    if (type.name == "dof.coc" || type.name == "custom") continue;
+    if (type.simulates == Simulates::kLens && lens) {
+      entries.push_back(shutter ? EntryOf({type.name, "motion"}) : EntryOf({type.name}));
+    } else if (type.simulates == Simulates::kShutter && shutter) {
+      entries.push_back(lens ? EntryOf({"dof", type.name}) : EntryOf({type.name}));
+    } else if (type.simulates == Simulates::kLensAndShutter && lens && shutter) {
+      entries.insert(entries.end(), {EntryOf({type.name}), EntryOf({"motion", "dof"})});
+    }
+  }
+  return entries;
+}
+
+bool Takes(const PassType& type, const std::string& key) {
+  const size_t colon = key.find(':');
+  if (colon != std::string::npos && key.substr(0, colon) != type.name) return false;
+  const std::unique_ptr<PassBody> body = type.make();
+  const ParamTable table = body->Table();
+  return std::ranges::count(table.params(), key.substr(colon + 1), &Param::name) > 0;
+}
+
+// One entry for each value. Those that do not take the key stay as they are, to compare with.
+std::vector<Entry> Swept(const std::vector<Entry>& entries, const Sweep& sweep) {
+  std::vector<Entry> swept;
+  for (const Entry& entry : entries) {
+    for (const std::string& value : sweep.values) {
+      for (PassSpec& spec : swept.emplace_back(entry).specs) {
+        if (!Takes(FindPassType(spec, AllPasses()), sweep.key)) continue;
+        spec.settings.push_back({sweep.key.substr(sweep.key.find(':') + 1), value, {"--sweep"}});
+      }
+    }
+  }
+  return swept;
+}
+
+std::vector<Contender> Contenders(const CompareJob& job, std::vector<Entry> entries,
+                                  const std::vector<Sweep>& sweeps) {
+  for (const Sweep& sweep : sweeps) entries = Swept(entries, sweep);
+  std::vector<Contender> contenders;
+  for (const Entry& entry : entries) {
+    std::vector<std::string> names;
+    for (const PassSpec& spec : entry.specs) names.push_back(spec.name);
+    if (entry.specs.empty() || !(entry.chosen || IsWanted(job, Join(names, " + ")))) continue;
+    Contender contender{.passes = MakePasses(entry.specs), .chosen = entry.chosen};
+    std::ranges::transform(contender.passes, names.begin(), &Pass::Spec);
+    contender.name = Join(names, " + ");
+    if (std::ranges::count(contenders, contender.name, &Contender::name) == 0) {
+      contenders.push_back(std::move(contender));
+    }
+  }
+  return contenders;
+}
+
+void CheckSweepIsUsed(const Lineup& lineup, const Sweep& sweep) {
+  for (const auto* contenders : {&lineup.blurs, &lineup.glares}) {
+    for (const Contender& contender : *contenders) {
+      for (const Pass& pass : contender.passes) {
+        if (Takes(pass.type(), sweep.key)) return;
+      }
+    }
+  }
+  FailAt({"--sweep"}, "no technique of this scorecard has '{}'", sweep.key);
+}
+
+}  // namespace
+
+Lineup MakeLineup(const CompareJob& job, const std::vector<PassSpec>& specs, const Camera& camera,
+                  const std::vector<Sweep>& sweeps) {
+  Lineup lineup;
+  std::vector<Entry> blurs = {{Those(specs, IsBlur), true}};
+  if (specs.empty()) {
+    for (const Pass& pass : DefaultPasses(camera)) blurs[0].specs.push_back({pass.type().name});
+  }
+  std::ranges::copy(FittingBlurs(camera), std::back_inserter(blurs));
+  lineup.blurs = Contenders(job, blurs, sweeps);
+  lineup.finishing = MakePasses(Those(specs, std::not_fn(IsBlur)));
+
+  const Entry asked_glare = {Those(specs, IsGlare), true};
+  // A scene that has a blur to score gets a second table only when it is asked for.
+  if (job.glare || (!asked_glare.specs.empty() && (!job.passes.empty() || lineup.blurs.empty()))) {
+    lineup.glares = Contenders(job,
+                               {asked_glare, EntryOf({"glare.bloom"}), EntryOf({"glare.streaks"}),
+                                EntryOf({"glare.bloom", "glare.streaks"})},
+                               sweeps);
+    const std::vector<PassSpec> own =
+        Those(specs, [](const PassType& type) { return type.name == "glare.diffraction"; });
+    lineup.true_glare = MakePasses(own.empty() ? EntryOf({"glare.diffraction"}).specs : own);
+  }
+  for (const Sweep& sweep : sweeps) CheckSweepIsUsed(lineup, sweep);
+  return lineup;
+}
+
+bool IsWanted(const CompareJob& job, const std::string& name) {
+  return job.only.empty() ||
+         std::ranges::any_of(Split(job.only, ','), [&](const std::string& pattern) {
+           return MatchesPattern(Lowercase(Trim(pattern)), name);
+         });
+}
+
+bool IsPassKey(const std::string& key) {
+  return key.find(':') != std::string::npos ||
+         std::ranges::any_of(AllPasses(), [&](const PassType& type) { return Takes(type, key); });
+}
+
+}  // namespace lensref

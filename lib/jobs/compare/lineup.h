@@ -1,0 +1,34 @@
+// Which chains of passes a scorecard runs.
+#pragma once
+
+#include "jobs/compare.h"
+
+namespace lensref {
+
+struct Contender {
+  std::string name;
+  std::vector<Pass> passes;
+  bool chosen = false;  // It is what the user asked for, or else what the scene would run.
+};
+
+struct Lineup {
+  // Each stands in for the lens and the shutter.
+  std::vector<Contender> blurs;
+  // The rest of the scene's passes, which follow the truth and every row alike.
+  std::vector<Pass> finishing;
+  // Each stands in for glare.diffraction. Empty unless glare is scored.
+  std::vector<Contender> glares;
+  std::vector<Pass> true_glare;
+};
+
+// `specs` are the job's passes, or the scene's. `sweeps` are those of the passes' own keys.
+Lineup MakeLineup(const CompareJob& job, const std::vector<PassSpec>& specs, const Camera& camera,
+                  const std::vector<Sweep>& sweeps);
+
+// Whether --only leaves a row of this name in.
+bool IsWanted(const CompareJob& job, const std::string& name);
+
+// Whether the key is a pass's and not the scene's.
+bool IsPassKey(const std::string& key);
+
+}  // namespace lensref

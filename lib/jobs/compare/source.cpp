@@ -1,0 +1,181 @@
+#include "jobs/compare/source.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "image/colour.h"
+#include "jobs/apply.h"
+#include "scene/scene.h"
+
+namespace lensref {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uintmax_t kCacheBytes = uintmax_t{4} << 30;
+constexpr int kSharpSamples = 64;
+
+// Removes the truths that were used longest ago.
+void Prune(const Path& folder) {
+  std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> by_age;
+  std::error_code gone;  // Another process may be pruning too.
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, gone)) {
+    if (entry.path().extension() == ".exr") by_age.emplace(entry.last_write_time(gone), entry);
+  }
+  uintmax_t bytes = 0;
+  for (const auto& [time, entry] : by_age) {
+    if (bytes > kCacheBytes) fs::remove(entry.path(), gone);
+    const uintmax_t size = entry.file_size(gone);
+    if (!gone) bytes += size;
+  }
+}
+
+std::optional<Frame> ReadCached(const Path& path) {
+  std::error_code absent;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), absent);
+  try {
+    return ReadFrame(path).frame;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+class CompareSource::TracedScene {
+ public:
+  TracedScene(const Path& path, const std::vector<Setting>& settings)
+      : scene_(LoadScene(path, settings)), renderer_(scene_) {}
+
+  const Scene& scene() const { return scene_; }
+
+  Frame Render(int number, const RenderRecipe& recipe) {
+    return RenderFrame(scene_, renderer_, number, recipe).frame;
+  }
+
+  // Clears `cached` if the frame had to be traced.
+  Frame Truth(int number, const RenderOptions& options, bool& cached,
+              std::vector<std::string>& notes) {
+    const RenderRecipe recipe = {Technique::kRaytrace, options};
+    const Path path = CacheFolder("truth") / (KeyOf(number, recipe) + ".exr");
+    if (std::optional<Frame> frame = ReadCached(path)) return *frame;
+    cached = false;
+    Frame frame = Render(number, recipe);
+    try {
+      WriteFrame(frame, path);
+      Prune(path.parent_path());
+    } catch (const Error& error) {
+      notes.push_back(fmt::format("the truth is not cached: {}", error.cause()));
+    }
+    return frame;
+  }
+
+ private:
+  // A thin, cheap slice of the truth is part of the key, so that a cache filled by another version
+  // of the renderer is not believed.
+  std::string KeyOf(int number, RenderRecipe recipe) {
+    Digest digest;
+    digest.Add(scene_.digest()).Add(std::to_string(number));
+    const ParamTable table = TableOf(recipe);
+    for (const Param& param : table.params()) digest.Add(ToText(param.get()));
+
+    const int middle = renderer_.BufferShape(Method::kRaytrace).height / 2;
+    RenderRecipe probe = {Technique::kRaytrace, {.samples = 8}};
+    probe.options.wants_band = [&](int band) { return band == middle / kBandRows; };
+    const Frame slice = Render(number, probe);
+    const Image& colour = slice.Get(kColour);
+    for (int c = 0; c < colour.planes(); ++c)
+      digest.Add(colour.Row(c, middle), colour.width() * sizeof(float));
+    return digest.Hex();
+  }
+
+  Scene scene_;
+  Renderer renderer_;
+};
+
+CompareSource::CompareSource(const CompareJob& job, std::vector<Setting> settings)
+    : job_(job), settings_(std::move(settings)) {
+  if (!IsImagePath(job.input)) {
+    scene_ = std::make_unique<TracedScene>(job.input, settings_);
+    const int frame = scene_->scene().file().time.frame;
+    frames_ = job.frames.value_or(FrameRange{frame, frame});
+  } else if (job.truth.empty()) {
+    FailAt({job.input.string()}, "a frame cannot be traced: give its truth with --truth");
+  } else {
+    frames_ = job.frames             ? *job.frames
+              : IsPattern(job.input) ? FindFrames(job.input)
+                                     : FrameRange();
+  }
+  std::vector<Path> files = job.with;
+  if (!job.truth.empty()) files.push_back(job.truth);
+  if (!scene_) files.push_back(job.input);
+  for (const Path& file : files) {
+    if (frames_.count() > 1 && !IsPattern(file)) {
+      FailAt({file.string()}, "a sequence needs #### in the name, for the frame number");
+    }
+    for (int number = frames_.first; number <= frames_.last; ++number) {
+      if (!fs::exists(FramePath(file, number)))
+        FailAt({FramePath(file, number).string()}, "there is no such file");
+    }
+  }
+}
+
+CompareSource::~CompareSource() = default;
+
+std::vector<PassSpec> CompareSource::ScenePasses() const {
+  return scene_ ? scene_->scene().file().passes : std::vector<PassSpec>();
+}
+
+Frame CompareSource::Truth(int number) {
+  if (job_.truth.empty()) return scene_->Truth(number, job_.tracing, all_cached_, notes_);
+  all_cached_ = false;
+  const Path path = FramePath(job_.truth, number);
+  const ImportedFrame imported = ReadFrame(path);
+  if (imported.non_finite > 0) {
+    FailAt({path.string()}, "the truth has {} pixels that are not finite", imported.non_finite);
+  }
+  if (imported.has_lens) truth_camera_ = imported.frame.info.camera;
+  return imported.frame;
+}
+
+Frame CompareSource::Pinhole(int number) {
+  if (scene_) return scene_->Render(number, {Technique::kPinhole});
+  ImportOptions import = job_.import;
+  import.depth = FramePath(import.depth, number);
+  import.velocity = FramePath(import.velocity, number);
+  ImportedFrame imported = ReadFrameWithSettings(FramePath(job_.input, number), import, settings_);
+  notes_.insert(notes_.end(), imported.notes.begin(), imported.notes.end());
+
+  FrameInfo& info = imported.frame.info;
+  if (truth_camera_ && !imported.has_lens) {
+    info.camera.lens = truth_camera_->lens;
+    info.camera.shutter = truth_camera_->shutter;
+    ApplyCameraSettings(settings_, info);
+  }
+  if (IsPattern(job_.input)) info.number = number;
+  if (!info.previous_camera && !info.cut) info.previous_camera = previous_camera_;
+  previous_camera_ = info.camera;
+  return imported.frame;
+}
+
+SharpPair CompareSource::Sharp(int number) {
+  if (!sharp_scene_) {
+    std::vector<Setting> settings = settings_;
+    for (const Setting& setting :
+         ParseSettings("camera.f_number=none,time.shutter_angle=0,time.rolling_shutter=0", {})) {
+      settings.push_back(setting);
+    }
+    sharp_scene_ = std::make_unique<TracedScene>(job_.input, settings);
+  }
+  bool cached = true;
+  const RenderOptions options = {.samples = kSharpSamples};
+  return {sharp_scene_->Render(number, {Technique::kPinhole}),
+          sharp_scene_->Truth(number, options, cached, notes_)};
+}
+
+Frame CompareSource::Render(int number, Technique technique, int samples) {
+  return scene_->Render(number, {technique, {.samples = samples}});
+}
+
+}  // namespace lensref

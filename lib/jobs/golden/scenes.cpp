@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "frame/frame_file.h"
+#include "jobs/golden/subjects.h"
+#include "jobs/render.h"
+#include "scene/scene.h"
+
+namespace lensref {
+namespace {
+
+constexpr char kInputsAttribute[] = "lensref.golden";
+
+// [golden]
+struct GoldenOptions {
+  Tolerance tolerance;
+  RenderRecipe recipe;
+  int history = 0;
+
+  void Declare(ParamTable& table) {
+    tolerance.Declare(table);
+    recipe.Declare(table);
+    table.Integer("history", history, {0, 10000}, "frames",
+                  "Run this many frames before the golden one");
+  }
+};
+
+// [golden] is left out, so that a new tolerance or seed does not make a golden stale.
+std::string InputsOf(const Scene& scene) {
+  Digest digest;
+  digest.Add(scene.digest()).Add(std::to_string(scene.file().time.frame));
+  for (const PassSpec& pass : scene.file().passes) {
+    std::vector<std::string> settings;
+    for (const Setting& setting : pass.settings) {
+      settings.push_back(Lowercase(setting.key) + "=" + ToText(setting.value));
+    }
+    std::ranges::sort(settings);
+    digest.Add(Lowercase(pass.name)).Add(Join(settings, ","));
+  }
+  return digest.Hex();
+}
+
+class Scenes : public GoldenSubjects {
+ public:
+  explicit Scenes(const GoldenJob& job)
+      : job_(job), executor_(MakeExecutor(job.backend, PassShaders())) {
+    for (const auto& entry : std::filesystem::directory_iterator(job.folder)) {
+      const Path file = entry.path().filename();
+      if (Lowercase(file.extension().string()) != ".toml" || entry.is_directory()) continue;
+      const std::string name = file.stem().string() + ".exr";
+      if (!scenes_.emplace(name, entry.path()).second) {
+        FailAt({entry.path().string()}, "another scene has the same golden, {}", name);
+      }
+    }
+    for (const auto& [name, path] : scenes_) names_.push_back(name);
+  }
+
+  const std::vector<std::string>& names() const override { return names_; }
+  std::string Origin() const override { return "scene in " + job_.folder.string(); }
+  std::string Title(const std::string& name) const override {
+    return name.ends_with(".exr") ? name.substr(0, name.size() - 4) : name;
+  }
+
+  GoldenCandidate Make(const std::string& name) override {
+    const Path& path = scenes_.at(name);
+    return Locate({path.string()}, [&] { return Render(LoadScene(path, job_.settings)); });
+  }
+
+  StoredGolden Read(const Path& golden) const override {
+    StoredGolden stored{ReadImageFile(golden)};
+    const auto inputs = stored.picture.attributes.find(kInputsAttribute);
+    if (inputs != stored.picture.attributes.end()) stored.inputs = inputs->second.bytes;
+    return stored;
+  }
+
+  void Write(const std::string& /*name*/, const GoldenCandidate& candidate,
+             const Path& golden) const override {
+    ImageFile file = candidate.picture;
+    file.attributes[kInputsAttribute] = Attribute::OfText(candidate.inputs);
+    WriteOptions writing = job_.writing;
+    // Goldens live in version control, where size counts for more than speed.
+    if (writing.compression.empty()) writing.compression = "zip";
+    WriteImageFile(file, golden, writing);
+  }
+
+ private:
+  GoldenCandidate Render(const Scene& scene) {
+    GoldenOptions options;
+    const ParamTable table = TableOf(options);
+    for (const Setting& setting : scene.file().golden) table.Apply(setting);
+
+    const int last = scene.file().time.frame;
+    const std::vector<Pass> passes = PassesAfter(options.recipe.technique, scene, last);
+    Renderer renderer(scene);
+    std::optional<Chain> chain;
+    Frame finished;
+    for (int number = last - options.history; number <= last; ++number) {
+      const Frame frame = RenderFrame(scene, renderer, number, options.recipe).frame;
+      if (!chain)
+        chain = options.recipe.technique == Technique::kPinhole ? Chain({})
+                                                                : FinishingChain(passes, frame);
+      finished = chain->Run(frame, *executor_).frame;
+    }
+    return {ExportFrame(finished), options.tolerance, InputsOf(scene)};
+  }
+
+  const GoldenJob& job_;
+  std::unique_ptr<Executor> executor_;
+  std::map<std::string, Path> scenes_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace
+
+std::unique_ptr<GoldenSubjects> SceneSubjects(const GoldenJob& job) {
+  if (!job.manifest.empty())
+    Fail("a manifest goes with --actual; a scene has its own [golden] table");
+  return std::make_unique<Scenes>(job);
+}
+
+}  // namespace lensref

@@ -1,0 +1,46 @@
+// What goldens are kept of: scenes that we render, or frames that an engine did.
+#pragma once
+
+#include <memory>
+
+#include "jobs/golden.h"
+
+namespace lensref {
+
+// Today's picture of one subject.
+struct GoldenCandidate {
+  ImageFile picture;
+  Tolerance tolerance;
+  // What the picture was made from. A golden that records something else is stale.
+  std::string inputs;
+};
+
+struct StoredGolden {
+  ImageFile picture;
+  std::optional<std::string> inputs;  // Absent if the golden does not say.
+};
+
+// A subject is named by its golden's path below DIR/golden.
+class GoldenSubjects {
+ public:
+  virtual ~GoldenSubjects() = default;
+
+  // Sorted.
+  virtual const std::vector<std::string>& names() const = 0;
+  // For people: where the subjects are looked for, and a subject's short name.
+  virtual std::string Origin() const = 0;
+  virtual std::string Title(const std::string& name) const = 0;
+
+  virtual GoldenCandidate Make(const std::string& name) = 0;
+  virtual StoredGolden Read(const Path& golden) const = 0;
+  virtual void Write(const std::string& name, const GoldenCandidate& candidate,
+                     const Path& golden) const = 0;
+  // The files that make up a golden, itself first. The others need not exist.
+  virtual std::vector<Path> FilesOf(const Path& golden) const { return {golden}; }
+};
+
+// The job must outlive them.
+std::unique_ptr<GoldenSubjects> SceneSubjects(const GoldenJob& job);
+std::unique_ptr<GoldenSubjects> FrameSubjects(const GoldenJob& job);
+
+}  // namespace lensref

@@ -1,0 +1,128 @@
+#include "metrics/regions.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace lensref {
+namespace {
+
+constexpr float kHighlight = 4;
+constexpr float kVisibleBlur = 1;  // Pixels.
+
+// What the camera does to one pixel, in pixels of the finished picture.
+struct Blur {
+  float coc = 0;
+  Float2 streak;
+  float brightness = 0;
+
+  float Extent() const { return std::abs(coc) + Length(streak); }
+};
+
+std::vector<Blur> MeasureBlur(const Frame& frame, const Shape& shape) {
+  const FrameInfo& info = frame.info;
+  const Camera& camera = info.camera;
+  const Image& colour = frame.Get(kColour);
+  const Image* depth = camera.HasDefocus() && frame.Has(kDepth) ? &frame.Get(kDepth) : nullptr;
+  const Image* velocity = frame.Has(kVelocity) ? &frame.Get(kVelocity) : nullptr;
+  const float sky_coc = depth ? camera.lens.CocAtInfinity(shape.width) : 0;
+  const float width = static_cast<float>(shape.width), height = static_cast<float>(shape.height);
+  std::vector<Blur> blurs;
+  for (int row = 0; row < shape.height; ++row) {
+    for (int column = 0; column < shape.width; ++column) {
+      const int x = info.picture.x + column * info.supersample;
+      const int y = info.picture.y + row * info.supersample;
+      Blur& blur = blurs.emplace_back();
+      blur.brightness = std::max({colour.At(0, x, y), colour.At(1, x, y), colour.At(2, x, y)});
+      if (depth) blur.coc = sky_coc * (1 - camera.lens.focus_distance / depth->At(0, x, y));
+      if (!velocity) continue;
+      blur.streak = Float2{velocity->At(0, x, y) * width, velocity->At(1, x, y) * height} *
+                    camera.shutter.Duration();
+    }
+  }
+  return blurs;
+}
+
+// The union of discs, each with a radius of its own.
+class Reach {
+ public:
+  explicit Reach(const Shape& shape)
+      : width_(shape.width),
+        height_(shape.height),
+        left_(static_cast<size_t>(width_) * height_, -1) {}
+
+  void Add(size_t pixel, float radius) { left_[pixel] = std::max(left_[pixel], radius); }
+  bool Covers(size_t pixel) const { return left_[pixel] >= 0; }
+
+  // A chamfer transform: down and to the right, then the same on the picture turned half round.
+  void Spread() {
+    for (int sweep = 0; sweep < 2; ++sweep) {
+      for (int y = 0; y < height_; ++y) SpreadRow(y);
+      std::ranges::reverse(left_);
+    }
+  }
+
+ private:
+  void SpreadRow(int y) {
+    constexpr float kDiagonal = std::numbers::sqrt2_v<float>;
+    for (int x = 0; x < width_; ++x) {
+      const size_t pixel = static_cast<size_t>(y) * width_ + x;
+      if (x > 0) Add(pixel, left_[pixel - 1] - 1);
+      if (y == 0) continue;
+      Add(pixel, left_[pixel - width_] - 1);
+      if (x > 0) Add(pixel, left_[pixel - width_ - 1] - kDiagonal);
+      if (x + 1 < width_) Add(pixel, left_[pixel - width_ + 1] - kDiagonal);
+    }
+  }
+
+  int width_, height_;
+  std::vector<float> left_;  // How much farther the farthest-reaching disc goes.
+};
+
+// One for each region that has a reach.
+using Reaches = std::array<Reach, 4>;
+
+void MarkEdge(const std::vector<Blur>& blurs, size_t a, size_t b, Reaches& reaches) {
+  const auto mark = [&](Region region, float radius) {
+    for (const size_t pixel : {a, b}) reaches[static_cast<int>(region)].Add(pixel, radius);
+  };
+  const auto [front, back] = std::minmax(blurs[a].coc, blurs[b].coc);
+  if (back - front > kVisibleBlur) {
+    if (front < -kVisibleBlur) mark(Region::kNearEdges, -front);
+    if (back > kVisibleBlur) mark(Region::kFarEdges, back);
+  }
+  if (Length(blurs[a].streak - blurs[b].streak) > kVisibleBlur) {
+    mark(Region::kMovingEdges, std::max(Length(blurs[a].streak), Length(blurs[b].streak)));
+  }
+}
+
+}  // namespace
+
+std::vector<Region> FindRegions(const Frame& pinhole) {
+  const FrameInfo& info = pinhole.info;
+  const Shape shape = {info.picture.width / info.supersample,
+                       info.picture.height / info.supersample};
+  const std::vector<Blur> blurs = MeasureBlur(pinhole, shape);
+  Reaches reaches = {Reach(shape), Reach(shape), Reach(shape), Reach(shape)};
+  const auto width = static_cast<size_t>(shape.width);
+  for (size_t i = 0; i < blurs.size(); ++i) {
+    if (blurs[i].brightness > kHighlight) {
+      reaches[static_cast<int>(Region::kHighlights)].Add(i, blurs[i].Extent() + 1);
+    }
+    if (i % width > 0) MarkEdge(blurs, i, i - 1, reaches);
+    if (i >= width) MarkEdge(blurs, i, i - width, reaches);
+  }
+  for (Reach& reach : reaches) reach.Spread();
+
+  std::vector<Region> regions(blurs.size());
+  for (size_t i = 0; i < blurs.size(); ++i) {
+    const auto first =
+        std::ranges::find_if(reaches, [&](const Reach& reach) { return reach.Covers(i); });
+    regions[i] = first != reaches.end()             ? static_cast<Region>(first - reaches.begin())
+                 : blurs[i].Extent() < kVisibleBlur ? Region::kInFocus
+                                                    : Region::kElsewhere;
+  }
+  return regions;
+}
+
+}  // namespace lensref

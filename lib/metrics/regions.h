@@ -1,0 +1,39 @@
+// Splits a picture by what makes a lens or shutter effect hard, so that an error has a cause.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "frame/frame.h"
+
+namespace lensref {
+
+// A pixel belongs to the first that fits.
+enum class Region : uint8_t {
+  kHighlights,
+  kNearEdges,
+  kMovingEdges,
+  kFarEdges,
+  kInFocus,
+  kElsewhere
+};
+
+struct RegionName {
+  std::string_view key, title, help;
+};
+
+inline constexpr std::array<RegionName, 6> kRegionNames = {{
+    {"highlights", "Highlights", "within the blur of a source brighter than 4"},
+    {"near_edges", "Near edges", "where a blurred foreground spills over what is behind it"},
+    {"moving_edges", "Moving edges", "within a streak's length of an edge between two motions"},
+    {"far_edges", "Far edges", "where a blurred background meets what is in front of it"},
+    {"in_focus", "In focus", "where the picture is sharp and still"},
+    {"elsewhere", "Elsewhere", "in even blur, away from edges"},
+}};
+
+// The region of each pixel of the finished picture, row by row, from a frame before any blur.
+std::vector<Region> FindRegions(const Frame& pinhole);
+
+}  // namespace lensref
