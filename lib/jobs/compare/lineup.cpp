@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "jobs/chains.h"
-#include "metrics/pattern.h"
+#include "base/pattern.h"
 
 namespace lensref {
 namespace {
