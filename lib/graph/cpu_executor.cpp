@@ -1,37 +1,61 @@
 #include "graph/cpu_executor.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "base/clock.h"
 
 namespace lensref {
+namespace {
+
+// Whether nothing but the next stage, which releases `released`, wants what `stage` writes.
+bool CanFuse(const Stage& stage, const std::vector<int>& released) {
+  return stage.cpu_with_next && std::ranges::all_of(stage.writes, [&](const Buffer& buffer) {
+           return std::ranges::count(released, buffer.id) > 0;
+         });
+}
+
+}  // namespace
+
+Image CpuExecutor::Allocate(const BufferInfo& buffer) {
+  Image image = pool_.Take(buffer.shape);
+  if (buffer.storage.clear) {
+    image.FillBits(*buffer.storage.clear);
+  } else if (poison_) {
+    image.Fill(std::numeric_limits<float>::quiet_NaN());
+  }
+  return image;
+}
 
 Execution CpuExecutor::Run(const Program& program) {
   Execution execution;
   for (const BufferInfo& buffer : program.buffers) execution.images.push_back(buffer.content);
+  execution.seconds.resize(program.stages.size());
   const auto releases = program.Releases();
 
-  for (const Stage& stage : program.stages) {
+  for (size_t first = 0; first < program.stages.size();) {
     const Stopwatch stopwatch;
+    const Stage& stage = program.stages[first];
+    const bool fused = first + 1 < releases.size() && CanFuse(stage, releases[first + 1]);
+    const size_t last = fused ? first + 1 : first;
+
     std::vector<const Image*> reads;
     for (const Buffer& buffer : stage.reads) reads.push_back(execution.images[buffer.id].get());
     std::vector<Image*> writes;
-    for (const Buffer& buffer : stage.writes) {
-      auto image = std::make_shared<Image>(pool_.Take(buffer.shape));
-      if (const auto clear = program.buffers[buffer.id].storage.clear) {
-        image->FillBits(*clear);
-      } else if (poison_) {
-        image->Fill(std::numeric_limits<float>::quiet_NaN());
-      }
+    for (const Buffer& buffer : program.stages[last].writes) {
+      auto image = std::make_shared<Image>(Allocate(program.buffers[buffer.id]));
       writes.push_back(image.get());
       execution.images[buffer.id] = std::move(image);
     }
 
     const StageIo io{reads, writes};
-    ParallelFor(stage.items, stage.grain, [&](Range range) { stage.cpu(io, range); });
+    const auto& body = fused ? stage.cpu_with_next : stage.cpu;
+    ParallelFor(stage.items, stage.grain, [&](Range range) { body(io, range); });
 
-    for (const int id : releases[execution.seconds.size()]) execution.images[id].reset();
-    execution.seconds.push_back(stopwatch.Seconds());
+    for (; first <= last; ++first) {
+      for (const int id : releases[first]) execution.images[id].reset();
+    }
+    execution.seconds[last] = stopwatch.Seconds();
   }
   pool_.Trim();
   return execution;

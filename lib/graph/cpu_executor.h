@@ -14,6 +14,8 @@ class CpuExecutor : public Executor {
   Execution Run(const Program& program) override;
 
  private:
+  Image Allocate(const BufferInfo& buffer);
+
   BufferPool pool_;
   bool poison_;
 };

@@ -69,6 +69,17 @@ class Plan {
     AddStage(std::move(stage));
   }
 
+  // Gives the last two stages a joint C++ body, which the CPU runs unless the buffer between them
+  // is wanted. It has the items and reads of the first and the writes of the second, and gives the
+  // same bits.
+  template <class Constants>
+  void FuseLastTwo(const Constants& constants,
+                   void (*body)(const Constants&, const StageIo&, Range)) {
+    program_.stages.end()[-2].cpu_with_next = [constants, body](const StageIo& io, Range range) {
+      body(constants, io, range);
+    };
+  }
+
   // Results.
 
   // Puts a buffer in the frame. New colour drops the variance and hidden layers, which it outdates.

@@ -83,6 +83,8 @@ struct Stage {
   // Filled in by the plan.
   ConstantList constants;
   std::function<void(const StageIo&, Range)> cpu;
+  // Where set, does this stage and the next in one pass over memory: see Plan::FuseLastTwo.
+  std::function<void(const StageIo&, Range)> cpu_with_next;
   int pass = 0;
 };
 

@@ -16,8 +16,17 @@ LENSREF_PASS(TemporalForward)
 LENSREF_PASS(TemporalWarp)
 
 // Filters
+LENSREF_PASS(Gaussian)
+LENSREF_PASS(Box)
+LENSREF_PASS(Disc)
+LENSREF_PASS(Bilateral)
+LENSREF_PASS(Dog)
+LENSREF_PASS(Edges)
+LENSREF_PASS(Resampling)
 
 // Glare
+LENSREF_PASS(Bright)
+LENSREF_PASS(Bloom)
 
 // Lens
 LENSREF_PASS(Vignette)

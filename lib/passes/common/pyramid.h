@@ -1,0 +1,22 @@
+// Steps of an image pyramid, for buffers of three or four channels. Both use the binomial filter
+// [1 5 10 10 5 1] and clamp at the border. They keep energy and centroid, and are smooth enough
+// that a point keeps its shape as it moves across the coarse grid.
+#pragma once
+
+#include "graph/plan.h"
+
+namespace lensref {
+
+// What either step adds to a blur's variance along each axis, in the finer level's pixels squared.
+inline constexpr float kPyramidStepVariance = 1.25f;
+
+// The result has the shape `fine.shape.Reduced(2)`.
+Buffer AddHalve(Plan& plan, const Buffer& fine);
+
+// `shape` is what `coarse` was halved from.
+Buffer AddDouble(Plan& plan, const Buffer& coarse, const Shape& shape);
+// coarse_weight * (coarse, doubled) + fine_weight * fine
+Buffer AddDoubleOnto(Plan& plan, const Buffer& coarse, float coarse_weight, const Buffer& fine,
+                     float fine_weight);
+
+}  // namespace lensref

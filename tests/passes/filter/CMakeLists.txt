@@ -1,0 +1,1 @@
+lensref_test(filter lensref_passes)

@@ -1,0 +1,157 @@
+#include "tests/passes/filter/direct_sum.h"
+
+namespace lensref::test {
+namespace {
+
+TEST_CASE("neutral filters return the input bit for bit") {
+  const Image image = Noise({9, 7, 4});
+  for (const char* spec :
+       {"filter.gaussian:sigma=0", "filter.box:radius=0", "filter.disc:radius=0",
+        "filter.bilateral:radius=0", "filter.edges:blend=0", "filter.resample:scale=1"}) {
+    CHECK_MESSAGE(Identical(Filtered(spec, image), image), spec);
+  }
+}
+
+TEST_CASE("fused stages give the bits of the separate ones") {
+  const Frame frame = FrameOf(Noise({150, 301, 4}));
+  CpuExecutor executor(/*poison=*/true);
+  for (const char* spec : {"filter.gaussian:sigma=2", "filter.box:radius=20"}) {
+    const Frame dumped = ChainOf(spec).Run(frame, executor, /*dump=*/true).frame;
+    CHECK_MESSAGE(Identical(dumped.Get(kColour), ColourAfter(spec, frame)), spec);
+  }
+}
+
+TEST_CASE("filter sizes are in pixels of the finished picture") {
+  Frame frame = FrameOf(Impulse(121, 121, 60, 60));
+  for (const char* spec :
+       {"filter.gaussian:sigma=3", "filter.box:radius=5", "filter.disc:radius=9"}) {
+    frame.info.supersample = 1;
+    const double plain = MeasureSpot(ColourAfter(spec, frame), 0).rms_radius;
+    frame.info.supersample = 3;
+    CHECK(MeasureSpot(ColourAfter(spec, frame), 0).rms_radius == Near(3 * plain, 0.03 * plain));
+  }
+}
+
+TEST_CASE("filter.gaussian matches the direct sum") {
+  for (const double sigma : {0.3, 1.0, 2.5, 4.5, 7.0}) {
+    CheckAgainst(fmt::format("filter.gaussian:sigma={}", sigma), 1e-4,
+                 [&](const Image& image, const std::string& edge) {
+                   return DirectGaussian(image, sigma, edge);
+                 });
+  }
+}
+
+TEST_CASE("a separable 5x5 Gaussian equals the direct one, with merged taps too") {
+  const auto direct = [](const Image& image, const std::string& edge) {
+    return DirectSum(image, 2, edge,
+                     [](int dx, int dy) { return std::exp(-(dx * dx + dy * dy) / 2.0); });
+  };
+  CheckAgainst("filter.gaussian:sigma=1,radius=2", 1e-6, direct);
+  // On each axis, under 0.6 of the weight is in pairs, each off by at most half of an 8-bit step.
+  CheckAgainst("filter.gaussian:sigma=1,radius=2,hardware_filtering=true", 2 * 0.6 / 512, direct);
+}
+
+TEST_CASE("filter.gaussian is within 1e-3 of a step's exact blur at any sigma") {
+  const Image step = Paint({801, 3, 4}, [](int, int x, int) { return x < 400 ? 0.0f : 1.0f; });
+  for (const double sigma :
+       {0.1, 0.5, 1.0, 2.0, 4.4, 4.6, 8.0, 13.7, 32.0, 100.0, 1000.0, 4096.0}) {
+    CAPTURE(sigma);
+    const auto continuous = [&](int, int x, int) {
+      return static_cast<float>(0.5 * std::erfc((399.5 - x) / (sigma * std::sqrt(2))));
+    };
+    const std::string spec = fmt::format("filter.gaussian:sigma={}", sigma);
+    CHECK(MaxDifference(Filtered(spec + ",integrated=true", step),
+                        Paint(step.shape(), continuous)) < 1e-3);
+
+    std::vector<double> sums = {0};  // Of the sampled kernel, from -kFar.
+    constexpr int kFar = 30000;
+    for (int i = -kFar; i <= kFar; ++i)
+      sums.push_back(sums.back() + std::exp(-0.5 * i * i / (sigma * sigma)));
+    const auto sampled = [&](int, int x, int) {
+      return static_cast<float>(sums[kFar + x - 399] / sums.back());
+    };
+    CHECK(MaxDifference(Filtered(spec, step), Paint(step.shape(), sampled)) < 1e-3);
+  }
+}
+
+TEST_CASE("a reduced resolution keeps the Gaussian's place, width and energy") {
+  for (const int factor : {2, 3, 4, 16}) {
+    const Spot spot =
+        MeasureSpot(Filtered(fmt::format("filter.gaussian:sigma=10,downsample={}", factor),
+                             Impulse(131, 127, 63, 66)),
+                    0);
+    CHECK(spot.energy == Near(1, 1e-4));
+    CHECK(spot.x == Near(63.5, 0.01));
+    CHECK(spot.y == Near(66.5, 0.01));
+    CHECK(spot.rms_radius == Near(10 * std::sqrt(2), factor <= 4 ? 0.1 : 0.5));
+  }
+}
+
+TEST_CASE("filter.box matches the direct sum") {
+  const auto flat = [](int, int) { return 1.0; };
+  for (const int radius : {1, 4, 8, 45}) {
+    CheckAgainst(fmt::format("filter.box:radius={}", radius), 2e-6,
+                 [&](const Image& image, const std::string& edge) {
+                   return DirectSum(image, radius, edge, flat);
+                 });
+  }
+  const Image tall = Noise({1, 600, 4});  // Several bands of rows.
+  CHECK(MaxDifference(Filtered("filter.box:radius=7", tall), DirectSum(tall, 7, "clamp", flat)) <
+        2e-6);
+  CHECK(MaxDifference(Filtered("filter.box:radius=150", tall),
+                      DirectSum(tall, 150, "clamp", flat)) < 2e-6);
+}
+
+TEST_CASE("a highlight leaves no residue outside the box or the disc") {
+  const Image plain = Noise({200, 150, 4});
+  for (const float highlight : {1e6f, 1e30f, NAN}) {
+    Image lit = plain.Clone();
+    lit.At(0, 30, 20) = highlight;
+    for (const char* spec : {"filter.box:radius=9", "filter.disc:radius=9"}) {
+      const Image before = Filtered(spec, plain);
+      const Image after = Filtered(spec, lit);
+      const Image outside = Paint(plain.shape(), [&](int plane, int x, int y) {
+        return (std::abs(x - 30) <= 9 && std::abs(y - 20) <= 9 ? before : after).At(plane, x, y);
+      });
+      CHECK_MESSAGE(Identical(outside, before), spec);
+    }
+  }
+}
+
+TEST_CASE("filter.disc matches the direct sum") {
+  for (const double radius : {1.0, 2.5, 5.0, 13.0, 40.0}) {
+    const auto disc = [&](int dx, int dy) {
+      return dx * dx + dy * dy <= radius * radius ? 1.0 : 0.0;
+    };
+    CheckAgainst(fmt::format("filter.disc:radius={}", radius), 2e-6,
+                 [&](const Image& image, const std::string& edge) {
+                   return DirectSum(image, static_cast<int>(radius), edge, disc);
+                 });
+  }
+}
+
+TEST_CASE("filter.disc has unit energy, and the exact area when antialiased") {
+  const Image point = Impulse(41, 41, 20, 20);
+  CHECK(Sum(Filtered("filter.disc:radius=7.3", point), 0) == Near(1, 1e-6));
+  const Image smooth = Filtered("filter.disc:radius=7.3,antialias=true", point);
+  CHECK(Sum(smooth, 0) == Near(1, 1e-6));
+  CHECK(1 / smooth.At(0, 20, 20) == Near(kPi * 7.3 * 7.3, 0.2));
+}
+
+TEST_CASE("filter.disc spreads a point into the aperture, the way up that far bokeh is") {
+  Frame frame = FrameOf(Noise({45, 39, 4}));
+  Aperture& aperture = frame.info.camera.lens.aperture;
+  SUBCASE("blades") { aperture = {.blades = 5, .rotation = 11, .squeeze = 1.3f}; }
+  SUBCASE("painted") {
+    aperture.mask =
+        std::make_shared<ApertureMask>(2, 3, std::vector<float>{1, 0, 0.5f, 0.25f, 1, 1});
+  }
+  const Image expected = DirectSum(frame.Get(kColour), 18, "clamp", [&](int dx, int dy) {
+    return aperture.Transmission({static_cast<float>(dx) / 12.3f, static_cast<float>(dy) / 12.3f});
+  });
+  CHECK(MaxDifference(ColourAfter("filter.disc:radius=12.3,shape=aperture", frame), expected) <
+        2e-6);
+}
+
+}  // namespace
+}  // namespace lensref::test

@@ -1,0 +1,1 @@
+lensref_test(glare lensref_passes)
