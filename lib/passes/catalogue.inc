@@ -3,6 +3,10 @@
 // The defaults
 
 // Depth of field
+LENSREF_PASS(DofCoc)
+LENSREF_PASS(DofScatter)
+LENSREF_PASS(DofGather)
+LENSREF_PASS(DofHybrid)
 
 // Motion blur
 LENSREF_PASS(MotionCamera)

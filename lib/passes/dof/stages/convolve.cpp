@@ -1,0 +1,267 @@
+#include "passes/dof/stages/convolve.h"
+
+#include <cmath>
+#include <vector>
+
+#include "passes/dof/stages/pyramid.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+// The bank has a row of weights for each of several even steps of radius, and a column for each
+// tap. Taps are in the order in which the rows first need them, and `counts` says how many each row
+// needs.
+struct Convolution {
+  float rows_per_pixel;
+  float last_row;
+  float skip_from;
+  int reach;
+  bool add;
+  LENSREF_CONSTANTS(rows_per_pixel, last_row, skip_from, reach, add)
+};
+
+enum Read { kSource, kRadius, kOffsets, kCounts, kBank, kPlus };
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/dof/stages/window-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+class Convolver {
+ public:
+  Convolver(const Convolution& k, const StageIo& io)
+      : k_(k), io_(io), weights_(static_cast<size_t>(io.In(kOffsets).width()) * kLanes) {
+    const Image& offsets = io.In(kOffsets);
+    for (int i = 0; i < offsets.width(); ++i) {
+      taps_.push_back(
+          {static_cast<int>(offsets.At(0, i, 0)), static_cast<int>(offsets.At(1, i, 0))});
+    }
+  }
+
+  template <int kChannels>
+  void Run(int x, int y) {
+    const int count = MixWeights(BankRow(x, y));
+    const Planes<kChannels> sum = IsInner(io_.In(kSource), x, y, k_.reach)
+                                      ? Sum<kChannels, InnerPixels>(x, y, count)
+                                      : Sum<kChannels, ClampedPixels>(x, y, count);
+    HWY_UNROLL(4) for (int c = 0; c < kChannels; ++c) {
+      Store(k_.add ? sum[c] + Load(io_.In(kPlus).Row(c, y) + x) : sum[c], io_.Out(0).Row(c, y) + x);
+    }
+  }
+
+ private:
+  HWY_INLINE Vec BankRow(int x, int y) const {
+    const Image& map = io_.In(kRadius);
+    const Vec radius = hn::Abs(ClampedPixels(map, x, y).Read(map.Row(0, 0)));
+    return hn::IfThenElseZero(radius <= Splat(k_.skip_from),
+                              hn::Min(radius * Splat(k_.rows_per_pixel), Splat(k_.last_row)));
+  }
+
+  // Leaves each lane's weights in `weights_`, and returns the number of taps. Lanes mostly share
+  // two rows of the bank, and neighbouring vectors often all of them.
+  HWY_INLINE int MixWeights(Vec row) {
+    if (All(row == mixed_row_)) return mixed_count_;
+    mixed_row_ = row;
+    mixed_count_ = 0;
+    const auto first = static_cast<int>(MinLane(row));
+    for (auto r = static_cast<int>(std::ceil(MaxLane(row))); r >= first; --r) {
+      const Vec share = Saturate(Splat(1) - hn::Abs(row - Splat(static_cast<float>(r))));
+      if (!Any(share > Splat(0))) continue;
+      const float* const bank = io_.In(kBank).Row(0, r);
+      const auto count = static_cast<int>(io_.In(kCounts).At(0, r, 0));
+      float* weight = weights_.data();
+      if (mixed_count_ == 0) {
+        for (int i = 0; i < count; ++i, weight += kLanes) Store(share * Splat(bank[i]), weight);
+        mixed_count_ = count;
+      } else {
+        for (int i = 0; i < count; ++i, weight += kLanes)
+          Store(hn::MulAdd(share, Splat(bank[i]), Load(weight)), weight);
+      }
+    }
+    return mixed_count_;
+  }
+
+  template <int kChannels, class Pixels>
+  HWY_INLINE Planes<kChannels> Sum(int x, int y, int count) const {
+    const Image& source = io_.In(kSource);
+    auto sum = Planes<kChannels>::Zero();
+    const float* weight = weights_.data();
+    for (int i = 0; i < count; ++i, weight += kLanes) {
+      const Pixels pixels(source, x + taps_[i].x, y + taps_[i].y);
+      HWY_UNROLL(4) for (int c = 0; c < kChannels; ++c) {
+        sum[c] = hn::MulAdd(pixels.Read(source.Row(c, 0)), Load(weight), sum[c]);
+      }
+    }
+    return sum;
+  }
+
+  Vec mixed_row_ = Splat(-1);
+  int mixed_count_ = 0;
+  const Convolution& k_;
+  const StageIo& io_;
+  dof::Kernel taps_;
+  std::vector<float> weights_;
+};
+
+void ConvolveRows(const Convolution& k, const StageIo& io, Range rows) {
+  Convolver convolver(k, io);
+  const bool pair = io.Out(0).channels() == 2;
+  ForEachVectorInBlocks(rows, io.Out(0).width(), [&](int x, int y) HWY_ATTR {
+    pair ? convolver.Run<2>(x, y) : convolver.Run<4>(x, y);
+  });
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref::dof {
+namespace {
+
+HWY_EXPORT(ConvolveRows);
+
+// Rows of the bank for one texel of radius.
+constexpr float kRowsPerTexel = 2;
+// An octave fades into the next over the last part of its radii.
+constexpr float kFadeFrom = 0.8f;
+
+struct Bank {
+  Image offsets, counts, weights;
+  int reach = 0;
+};
+
+Bank MakeBank(const std::vector<Kernel>& kernels) {
+  const int rows = static_cast<int>(kernels.size());
+  Bank bank{.counts = Image({rows, 1, 1})};
+  for (const Kernel& kernel : kernels) {
+    for (const Tap& tap : kernel)
+      bank.reach = std::max({bank.reach, std::abs(tap.x), std::abs(tap.y)});
+  }
+  const int side = 2 * bank.reach + 1;
+  std::vector<int> columns(static_cast<size_t>(side) * side, -1);
+  const auto column_of = [&](const Tap& tap) -> int& {
+    return columns[(tap.y + bank.reach) * side + tap.x + bank.reach];
+  };
+  Kernel used = {{0, 0}};
+  column_of(used[0]) = 0;
+  for (int row = 0; row < rows; ++row) {
+    for (const Tap& tap : kernels[row]) {
+      if (tap.weight == 0 || column_of(tap) >= 0) continue;
+      column_of(tap) = static_cast<int>(used.size());
+      used.push_back(tap);
+    }
+    bank.counts.At(0, row, 0) = static_cast<float>(used.size());
+  }
+  const int count = static_cast<int>(used.size());
+  bank.offsets = Image({count, 1, 2});
+  for (int i = 0; i < count; ++i) {
+    bank.offsets.At(0, i, 0) = static_cast<float>(used[i].x);
+    bank.offsets.At(1, i, 0) = static_cast<float>(used[i].y);
+  }
+  bank.weights = Image({count, rows, 1}, 0);
+  for (int row = 0; row < rows; ++row) {
+    for (const Tap& tap : kernels[row]) {
+      if (tap.weight != 0) bank.weights.At(0, column_of(tap), row) += tap.weight;
+    }
+  }
+  return bank;
+}
+
+// The radii of a picture that is half the size.
+Radii AddHalvedRadii(Plan& plan, const Radii& radii) {
+  return {AddHalvedCoc(plan, radii.map, kLargestRadius), 2 * radii.factor, radii.largest};
+}
+
+}  // namespace
+
+Buffer AddConvolution(Plan& plan, const Buffer& source, const Radii& radii,
+                      const KernelOfRadius& kernel, const std::optional<Buffer>& plus) {
+  const float texels = radii.largest / static_cast<float>(radii.factor);
+  const bool even = radii.map.shape == Shape{1, 1};
+  const int last_row = even ? 1 : std::max(1, static_cast<int>(std::ceil(texels * kRowsPerTexel)));
+  std::vector<Kernel> kernels;
+  for (int row = 0; row <= last_row; ++row) {
+    const float radius = texels * static_cast<float>(row) / static_cast<float>(last_row);
+    kernels.push_back(kernel(
+        std::sqrt(std::max(radius * radius - SquaredRadiusOfResampling(radii.factor), 0.0f))));
+  }
+  Bank bank = MakeBank(kernels);
+  const Buffer result = plan.Create("convolved", source.shape);
+  plan.Add(
+      {.name = source.shape.channels == 2 ? "convolve_pair" : "convolve",
+       .shader = "dof/stages/convolve.hlsl",
+       .reads = {source, radii.map, plan.Table("offsets", Share(std::move(bank.offsets))),
+                 plan.Table("counts", Share(std::move(bank.counts))),
+                 plan.Table("bank", Share(std::move(bank.weights))), plus.value_or(source)},
+       .writes = {result},
+       .grain = 32},
+      Convolution{static_cast<float>(last_row) / radii.largest, static_cast<float>(last_row),
+                  radii.skip_larger ? radii.largest * 1.01f : 1e30f, bank.reach, plus.has_value()},
+      HWY_DYNAMIC_DISPATCH(ConvolveRows));
+  return result;
+}
+
+Buffer AddGaussianBlur(Plan& plan, const Buffer& source, const Radii& radii) {
+  const Buffer across =
+      AddConvolution(plan, source, radii, [](float r) { return GaussianLine(r, false); });
+  return AddConvolution(plan, across, radii, [](float r) { return GaussianLine(r, true); });
+}
+
+Radii EvenRadii(Plan& plan, int factor, float radius) {
+  return {plan.Table("radius", Share(Image({1, 1}, radius))), factor, radius};
+}
+
+Buffer AddOctaveBlur(Plan& plan, const Buffer& picture, const Radii& radii, const Octaves& octaves,
+                     const LevelBlur& blur) {
+  const auto factor = static_cast<float>(radii.factor);
+  float limit = octaves.first_radius * factor;
+  std::vector<BlendLevel> levels = {{picture}};
+  Float2 takeover = {kFadeFrom * limit, limit};
+  if (limit > 0) {
+    levels[0].picture = blur(picture, {radii.map, radii.factor, std::min(limit, radii.largest)});
+    if (radii.largest <= takeover.x) return levels[0].picture;
+  } else {
+    // Radii that are smaller than the blur of resampling itself are a mix of it and the picture.
+    takeover.y = 2 * factor * std::sqrt(SquaredRadiusOfResampling(2 * radii.factor));
+  }
+  Buffer reduced = picture;
+  Radii reduced_radii = radii;
+  while (takeover.x < radii.largest && levels.size() < kMaxLevels) {
+    reduced = AddHalved(plan, reduced);
+    reduced_radii = AddHalvedRadii(plan, reduced_radii);
+    limit = octaves.later_radius * static_cast<float>(reduced_radii.factor);
+    reduced_radii.largest = std::min(limit, radii.largest);
+    levels.push_back({blur(reduced, reduced_radii), reduced_radii.factor / radii.factor, takeover});
+    takeover = {kFadeFrom * limit, limit};
+  }
+  return AddBlend(plan, levels, radii.map);
+}
+
+Buffer AddKernelBlur(Plan& plan, const Buffer& picture, const Radii& radii, const Octaves& octaves,
+                     const KernelOfRadius& kernel) {
+  return AddOctaveBlur(plan, picture, radii, octaves, [&](const Buffer& level, Radii own) {
+    own.skip_larger = own.factor == radii.factor;
+    return AddConvolution(plan, level, own, kernel);
+  });
+}
+
+Buffer AddEvenBlur(Plan& plan, Buffer picture, int factor, float radius, float texels,
+                   const LevelBlur& blur) {
+  const Shape shape = picture.shape;
+  int reduction = 1;
+  for (; radius > texels * static_cast<float>(factor * reduction); reduction *= 2) {
+    picture = AddHalved(plan, picture);
+  }
+  const Buffer blurred = blur(picture, EvenRadii(plan, factor * reduction, radius));
+  return reduction == 1 ? blurred : AddMagnified(plan, blurred, reduction, shape);
+}
+
+}  // namespace lensref::dof
+#endif

@@ -1,0 +1,108 @@
+#include "passes/dof/stages/tiles.h"
+
+#include <algorithm>
+#include <cmath>
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+// The corners of a painted aperture, and the soft edge of any, lie beyond the radius.
+constexpr float kReachPerRadius = 1.5f;
+
+struct Dilation {
+  int span;  // Tiles, each way.
+  int step_x, step_y;
+  float margin;
+  LENSREF_CONSTANTS(span, step_x, step_y, margin)
+};
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "base/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+void BoundTileRows(const NoConstants&, const StageIo& io, Range rows) {
+  const Image& source = io.In(0);
+  Image& tiles = io.Out(0);
+  const Vec empty = Splat(dof::kEmptyTile);
+  for (int row = rows.begin; row < rows.end; ++row) {
+    const int bottom = std::min((row + 1) * dof::kTile, source.height());
+    for (int column = 0; column < tiles.width(); ++column) {
+      Vec near = empty;
+      Vec far = empty;
+      for (int x = column * dof::kTile; x < (column + 1) * dof::kTile; x += kLanes) {
+        for (int y = row * dof::kTile; y < bottom; ++y) {
+          Mask counts = Inside(x, source.width());
+          if (source.channels() > 1)
+            counts = hn::And(counts, Load(source.Row(1, y) + x) > Splat(0));
+          const Vec coc = Load(source.Row(0, y) + x);
+          near = hn::Max(near, hn::IfThenElse(counts, hn::Neg(coc), empty));
+          far = hn::Max(far, hn::IfThenElse(counts, coc, empty));
+        }
+      }
+      tiles.At(0, column, row) = MaxLane(near);
+      tiles.At(1, column, row) = MaxLane(far);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref::dof {
+namespace {
+
+HWY_EXPORT(BoundTileRows);
+
+constexpr const char* kShader = "dof/stages/tiles.hlsl";
+
+void DilateRows(const Dilation& k, const StageIo& io, Range rows) {
+  const Image& tiles = io.In(0);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int x = 0; x < tiles.width(); ++x) {
+      Float2 bounds = {kEmptyTile, kEmptyTile};
+      for (int i = -k.span; i <= k.span; ++i) {
+        const int column = std::clamp(x + i * k.step_x, 0, tiles.width() - 1);
+        const int row = std::clamp(y + i * k.step_y, 0, tiles.height() - 1);
+        const Float2 other = {tiles.At(0, column, row), tiles.At(1, column, row)};
+        const auto gap = static_cast<float>((std::abs(i) - 1) * kTile);
+        if (kReachPerRadius * std::max(other.x, other.y) + k.margin < gap) continue;
+        bounds = {std::max(bounds.x, other.x), std::max(bounds.y, other.y)};
+      }
+      io.Out(0).At(0, x, y) = bounds.x;
+      io.Out(0).At(1, x, y) = bounds.y;
+    }
+  }
+}
+
+Buffer AddDilated(Plan& plan, const Buffer& tiles, const Dilation& dilation) {
+  const Buffer dilated = plan.Create("dilated", tiles.shape);
+  plan.Add({.name = "dilate", .shader = kShader, .reads = {tiles}, .writes = {dilated}}, dilation,
+           DilateRows);
+  return dilated;
+}
+
+}  // namespace
+
+Buffer AddReachTiles(Plan& plan, const Buffer& source, float largest, float margin) {
+  const Buffer tiles = plan.Create("tiles", source.shape.Reduced(kTile).WithChannels(2));
+  plan.Add({.name = source.shape.channels == 2 ? "bound_weighted_tiles" : "bound_tiles",
+            .shader = kShader,
+            .reads = {source},
+            .writes = {tiles},
+            .grain = 2},
+           NoConstants{}, HWY_DYNAMIC_DISPATCH(BoundTileRows));
+  const int span = static_cast<int>((kReachPerRadius * largest + margin) / kTile) + 1;
+  return AddDilated(plan, AddDilated(plan, tiles, {span, 1, 0, margin}), {span, 0, 1, margin});
+}
+
+}  // namespace lensref::dof
+#endif
