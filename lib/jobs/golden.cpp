@@ -148,7 +148,7 @@ class Inspector {
       return Failed(fmt::format("the golden {} is missing; 'lensref golden update' writes it",
                                 (goldens_ / name).string()));
     }
-    StoredGolden stored;
+    GoldenPicture stored;
     try {
       stored = subjects_->Read(goldens_ / name);
     } catch (const Error& error) {
@@ -160,10 +160,10 @@ class Inspector {
       return Judge(*golden, candidate->picture, candidate->tolerance,
                    {.heat = log_.shows_pictures()});
     });
-    if (stored.inputs && *stored.inputs != candidate->inputs) {
-      judgement.verdict.failures.insert(
-          judgement.verdict.failures.begin(),
-          "the golden is stale: it was made from other inputs than these");
+    if (const std::string changes = subjects_->Changes(stored, *candidate); !changes.empty()) {
+      std::vector<std::string>& failures = judgement.verdict.failures;
+      failures.insert(failures.begin(),
+                      fmt::format("the golden is stale: {} has changed", changes));
     }
     return judgement;
   }

@@ -1,3 +1,7 @@
+#include <algorithm>
+
+#include "frame/sidecar.h"
+#include "image/colour.h"
 #include "jobs/golden/subjects.h"
 #include "jobs/manifest.h"
 
@@ -5,6 +9,32 @@ namespace lensref {
 namespace {
 
 namespace fs = std::filesystem;
+
+// An engine's matrices need not repeat to the last bit.
+constexpr float kSameEnough = 1e-4f;
+
+bool SameView(const Camera& a, const Camera& b) {
+  const auto same = [](float p, float q) {
+    return std::abs(p - q) <= kSameEnough * (1 + std::abs(p));
+  };
+  for (size_t row = 0; row < a.world_from_camera.size(); ++row) {
+    const Float4 p = a.world_from_camera[row], q = b.world_from_camera[row];
+    if (!same(p.x, q.x) || !same(p.y, q.y) || !same(p.z, q.z) || !same(p.w, q.w)) return false;
+  }
+  return same(a.lens.focal_length, b.lens.focal_length);
+}
+
+// Frames with different pre-exposures show the same light, and so are equal.
+void RemovePreExposure(ImageFile& file, float pre_exposure) {
+  if (!file.transfer.IsLinear())
+    Fail("pre_exposure is for linear colour, and this file's is encoded");
+  const std::vector<std::string> names = ColourChannels(file);
+  const ImageRef colour = WithoutPreExposure(StoredColour(file, file.data_window), pre_exposure);
+  for (Channel& channel : file.channels) {
+    const auto plane = static_cast<int>(std::ranges::find(names, channel.name) - names.begin());
+    if (plane < 3) channel = {channel.name, colour, plane, channel.type};
+  }
+}
 
 // A golden is a copy of the engine's own file, so that nothing of it is lost.
 class Frames : public GoldenSubjects {
@@ -34,11 +64,27 @@ class Frames : public GoldenSubjects {
   std::string Title(const std::string& name) const override { return name; }
 
   GoldenCandidate Make(const std::string& name) override {
-    const StoredGolden frame = Read(job_.actual / name);
-    return {frame.picture, manifest_.ToleranceOf(name, tolerance_), frame.inputs.value_or("")};
+    return {Read(job_.actual / name), manifest_.ToleranceOf(name, tolerance_)};
   }
 
-  StoredGolden Read(const Path& golden) const override { return {ReadImageFile(golden)}; }
+  GoldenPicture Read(const Path& golden) const override {
+    GoldenPicture frame{.picture = ReadImageFile(golden), .sidecar = FrameInfo()};
+    const float pre_exposure = ReadSidecar(golden, *frame.sidecar).pre_exposure;
+    if (pre_exposure != 1)
+      Locate({golden.string()}, [&] { RemovePreExposure(frame.picture, pre_exposure); });
+    return frame;
+  }
+
+  std::string Changes(const GoldenPicture& golden, const GoldenPicture& now) const override {
+    const FrameInfo &a = *golden.sidecar, &b = *now.sidecar;
+    if (a.cut != b.cut) return "the sidecar's cut";
+    if (Length(a.jitter - b.jitter) > kSameEnough) return "the sidecar's jitter";
+    return SameView(a.camera, b.camera) ? "" : "the sidecar's camera";
+  }
+
+  std::vector<Path> FilesOf(const Path& golden) const override {
+    return {golden, SidecarPath(golden)};
+  }
 
   void Write(const std::string& name, const GoldenCandidate& /*candidate*/,
              const Path& golden) const override {

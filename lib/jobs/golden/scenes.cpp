@@ -67,17 +67,21 @@ class Scenes : public GoldenSubjects {
     return Locate({path.string()}, [&] { return Render(LoadScene(path, job_.settings)); });
   }
 
-  StoredGolden Read(const Path& golden) const override {
-    StoredGolden stored{ReadImageFile(golden)};
+  GoldenPicture Read(const Path& golden) const override {
+    GoldenPicture stored{ReadImageFile(golden)};
     const auto inputs = stored.picture.attributes.find(kInputsAttribute);
-    if (inputs != stored.picture.attributes.end()) stored.inputs = inputs->second.bytes;
+    if (inputs != stored.picture.attributes.end()) stored.digest = inputs->second.bytes;
     return stored;
+  }
+
+  std::string Changes(const GoldenPicture& golden, const GoldenPicture& now) const override {
+    return golden.digest.empty() || golden.digest == now.digest ? "" : "the scene";
   }
 
   void Write(const std::string& /*name*/, const GoldenCandidate& candidate,
              const Path& golden) const override {
     ImageFile file = candidate.picture;
-    file.attributes[kInputsAttribute] = Attribute::OfText(candidate.inputs);
+    file.attributes[kInputsAttribute] = Attribute::OfText(candidate.digest);
     WriteOptions writing = job_.writing;
     // Goldens live in version control, where size counts for more than speed.
     if (writing.compression.empty()) writing.compression = "zip";
@@ -102,7 +106,7 @@ class Scenes : public GoldenSubjects {
                                                                 : FinishingChain(passes, frame);
       finished = chain->Run(frame, *executor_).frame;
     }
-    return {ExportFrame(finished), options.tolerance, InputsOf(scene)};
+    return {{ExportFrame(finished), InputsOf(scene)}, options.tolerance};
   }
 
   const GoldenJob& job_;

@@ -3,21 +3,21 @@
 
 #include <memory>
 
+#include "frame/frame.h"
 #include "jobs/golden.h"
 
 namespace lensref {
 
-// Today's picture of one subject.
-struct GoldenCandidate {
+// A golden, or today's picture of its subject.
+struct GoldenPicture {
   ImageFile picture;
-  Tolerance tolerance;
-  // What the picture was made from. A golden that records something else is stale.
-  std::string inputs;
+  // What the picture was made from, where it says: a scene's digest, or an engine's sidecar.
+  std::string digest;
+  std::optional<FrameInfo> sidecar;
 };
 
-struct StoredGolden {
-  ImageFile picture;
-  std::optional<std::string> inputs;  // Absent if the golden does not say.
+struct GoldenCandidate : GoldenPicture {
+  Tolerance tolerance;
 };
 
 // A subject is named by its golden's path below DIR/golden.
@@ -32,7 +32,9 @@ class GoldenSubjects {
   virtual std::string Title(const std::string& name) const = 0;
 
   virtual GoldenCandidate Make(const std::string& name) = 0;
-  virtual StoredGolden Read(const Path& golden) const = 0;
+  virtual GoldenPicture Read(const Path& golden) const = 0;
+  // What has changed since the golden was made, which makes it stale; empty if nothing has.
+  virtual std::string Changes(const GoldenPicture& golden, const GoldenPicture& now) const = 0;
   virtual void Write(const std::string& name, const GoldenCandidate& candidate,
                      const Path& golden) const = 0;
   // The files that make up a golden, itself first. The others need not exist.

@@ -1,0 +1,1 @@
+lensref_test(jobs lensref_jobs)

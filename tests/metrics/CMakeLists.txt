@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+
+lensref_test(metrics lensref_metrics nlohmann_json::nlohmann_json)
