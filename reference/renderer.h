@@ -52,8 +52,8 @@ struct Rendering {
 
 // Builds what it can once, so that the frames of a sequence share the work.
 //
-// Alpha is coverage: the sky is opaque when the scene has an environment, and clear when it is
-// black. Only pinhole makes its buffers `image.supersample` times as large.
+// The sky is opaque, even where it is black, so alpha is 1. Only pinhole makes its buffers
+// `image.supersample` times as large.
 class Renderer {
  public:
   // The scene must outlive the renderer.

@@ -1,0 +1,91 @@
+#include "reference/bvh.h"
+
+#include <new>
+
+#include "base/error.h"
+#include "scene/geometry.h"
+
+namespace lensref::reference {
+namespace {
+
+void CheckDevice(RTCDevice device) {
+  const RTCError error = rtcGetDeviceError(device);
+  if (error == RTC_ERROR_OUT_OF_MEMORY) throw std::bad_alloc();
+  if (error != RTC_ERROR_NONE) Fail("Embree failed with error {}", static_cast<int>(error));
+}
+
+// For each Facing, the sign that a back face gives to the dot product of normal and ray.
+float* BackSign(Facing facing) {
+  static float signs[] = {0, 1, -1};
+  return &signs[static_cast<int>(facing)];
+}
+
+}  // namespace
+
+embree::Device NewDevice() {
+  embree::Device device(rtcNewDevice(nullptr));
+  CheckDevice(device.get());
+  return device;
+}
+
+Facing FacingOf(const Material& material, bool mirrored) {
+  if (material.double_sided) return Facing::kBothWays;
+  return mirrored ? Facing::kClockwise : Facing::kAnticlockwise;
+}
+
+void RejectBackFaces(const RTCFilterFunctionNArguments* arguments) {
+  const float sign = *static_cast<const float*>(arguments->geometryUserPtr);
+  const unsigned n = arguments->N;
+  RTCHitN* const hit = arguments->hit;
+  RTCRayN* const ray = arguments->ray;
+  for (unsigned i = 0; i < n; ++i) {
+    if (arguments->valid[i] == 0) continue;
+    const Float3 normal = {RTCHitN_Ng_x(hit, n, i), RTCHitN_Ng_y(hit, n, i),
+                           RTCHitN_Ng_z(hit, n, i)};
+    const Float3 direction = {RTCRayN_dir_x(ray, n, i), RTCRayN_dir_y(ray, n, i),
+                              RTCRayN_dir_z(ray, n, i)};
+    if (sign * Dot(normal, direction) > 0) arguments->valid[i] = 0;
+  }
+}
+
+BvhBuilder::BvhBuilder(RTCDevice device) : device_(device), bvh_(rtcNewScene(device)) {
+  // Without robust mode, a ray through the edge between two triangles can miss both.
+  rtcSetSceneFlags(bvh_.get(), RTC_SCENE_FLAG_ROBUST | embree::kAllowFilter);
+}
+
+void BvhBuilder::AddTriangles(int id, std::span<const Triangle> triangles,
+                              std::span<const std::span<const Float3>> steps, Facing facing) {
+  RTCGeometry geometry = rtcNewGeometry(device_, RTC_GEOMETRY_TYPE_TRIANGLE);
+  rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, triangles.data(),
+                             0, sizeof(Triangle), triangles.size());
+  rtcSetGeometryTimeStepCount(geometry, static_cast<unsigned>(steps.size()));
+  for (unsigned step = 0; step < steps.size(); ++step) {
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, step, RTC_FORMAT_FLOAT3,
+                               steps[step].data(), 0, sizeof(Float3), steps[step].size());
+  }
+  rtcSetGeometryUserData(geometry, BackSign(facing));
+  Attach(id, geometry);
+}
+
+void BvhBuilder::AddInstance(int id, RTCScene mesh, const Transform& world_from_mesh) {
+  RTCGeometry geometry = rtcNewGeometry(device_, RTC_GEOMETRY_TYPE_INSTANCE);
+  rtcSetGeometryInstancedScene(geometry, mesh);
+  rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, world_from_mesh.data());
+  Attach(id, geometry);
+}
+
+void BvhBuilder::Attach(int id, RTCGeometry geometry) {
+  rtcCommitGeometry(geometry);
+  rtcAttachGeometryByID(bvh_.get(), geometry, static_cast<unsigned>(id));
+  rtcReleaseGeometry(geometry);
+  empty_ = false;
+}
+
+embree::Bvh BvhBuilder::Finish() {
+  if (empty_) return nullptr;
+  rtcCommitScene(bvh_.get());
+  CheckDevice(device_);
+  return std::move(bvh_);
+}
+
+}  // namespace lensref::reference

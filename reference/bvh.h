@@ -1,0 +1,41 @@
+// Building Embree's bounding volume hierarchies.
+#pragma once
+
+#include <span>
+
+#include "reference/embree.h"
+#include "scene/model.h"
+
+namespace lensref::reference {
+
+embree::Device NewDevice();
+
+// How a geometry's triangles face, for RejectBackFaces.
+enum class Facing { kBothWays, kAnticlockwise, kClockwise };
+Facing FacingOf(const Material& material, bool mirrored);
+
+// An Embree filter that lets rays through the backs of single-sided triangles.
+void RejectBackFaces(const RTCFilterFunctionNArguments* arguments);
+
+// The BVH shares what it is given, so all of that must outlive it.
+class BvhBuilder {
+ public:
+  explicit BvhBuilder(RTCDevice device);
+
+  // `steps` are the vertices at even times from 0 to 1; one step is still.
+  void AddTriangles(int id, std::span<const Triangle> triangles,
+                    std::span<const std::span<const Float3>> steps, Facing facing);
+  void AddInstance(int id, RTCScene mesh, const Transform& world_from_mesh);
+
+  // Null if nothing was added.
+  embree::Bvh Finish();
+
+ private:
+  void Attach(int id, RTCGeometry geometry);
+
+  RTCDevice device_;
+  embree::Bvh bvh_;
+  bool empty_ = true;
+};
+
+}  // namespace lensref::reference

@@ -1,0 +1,94 @@
+#include "reference/estimator.h"
+
+#include <mutex>
+
+namespace lensref::reference {
+namespace {
+
+PixelShifts RandomShifts(Random& random) {
+  PixelShifts shifts;
+  for (int pixel = 0; pixel < kBlockPixels; ++pixel) {
+    shifts.x[pixel] = ToUnit(random.Next());
+    shifts.y[pixel] = ToUnit(random.Next());
+  }
+  return shifts;
+}
+
+// The mean is over the samples that the barrel let through, which is what keeps a cat's eye from
+// changing the exposure.
+void Summarise(const std::vector<BlockSums>& batches, Estimate& estimate) {
+  BlockValues scale = {};
+  for (const BlockSums& batch : batches) {
+    for (int i = 0; i < kBlockPixels; ++i) scale[i] += batch.weight[i];
+  }
+  for (float& weight : scale) weight = std::max(weight, 1.0f);
+  const auto count = static_cast<float>(batches.size());
+  const float bessel = count / std::max(count - 1, 1.0f);
+  for (int c = 0; c < 3; ++c) {
+    BlockValues mean = {};
+    BlockValues variance = {};
+    for (const BlockSums& batch : batches) {
+      for (int i = 0; i < kBlockPixels; ++i) mean[i] += batch.colour[c][i];
+    }
+    for (int i = 0; i < kBlockPixels; ++i) mean[i] /= scale[i];
+    for (const BlockSums& batch : batches) {
+      for (int i = 0; i < kBlockPixels; ++i) {
+        const float deviation = (batch.colour[c][i] - mean[i] * batch.weight[i]) / scale[i];
+        variance[i] += deviation * deviation * bessel;
+      }
+    }
+    estimate.mean[c] = mean;
+    estimate.variance[c] = variance;
+  }
+}
+
+}  // namespace
+
+Batches Batches::Of(int samples) {
+  constexpr int kUsual = 4;
+  constexpr int kLargestLattice = 4096;
+  return {std::max(std::min(samples, kUsual), DivideUp(samples, kLargestLattice)), samples};
+}
+
+Estimate Estimator::Of(Rect block, Batches batches, const Random& random) {
+  const Camera& camera = exposure_.film.camera();
+  Random numbers = random.With(block.y).With(block.x);
+  Estimate estimate;
+  std::vector<BlockSums> sums;
+  sums.reserve(batches.count);
+  std::vector<Sample> samples;
+  const Lattice* lattice = nullptr;
+  for (int batch = 0; batch < batches.count; ++batch) {
+    const int size = (batches.samples + batch) / batches.count;
+    if (!lattice || lattice->size() != size) lattice = &LatticeOf(size);
+    const Point shift = RandomPoint(numbers);
+    samples.resize(size);
+    for (int i = 0; i < size; ++i) samples[i] = SampleOf(camera, lattice->At(i, shift));
+    sums.push_back(Integrate(exposure_, block, samples, RandomShifts(numbers), estimate.rays));
+  }
+  Summarise(sums, estimate);
+  return estimate;
+}
+
+float Estimator::SquaredError(Rect block, const Estimate& estimate) const {
+  float sum = 0;
+  float count = 0;
+  ForEachPixel(exposure_.film, block, [&](int i, int /*x*/, int /*y*/) {
+    for (int c = 0; c < 3; ++c)
+      sum += TonemappedVariance(estimate.mean[c][i], estimate.variance[c][i]);
+    count += 3;
+  });
+  return std::isfinite(sum) ? sum / count : 0;
+}
+
+const Lattice& Estimator::LatticeOf(int size) {
+  {
+    const std::shared_lock lock(mutex_);
+    if (const auto found = lattices_.find(size); found != lattices_.end()) return found->second;
+  }
+  const Lattice lattice(size, exposure_.film.camera());
+  const std::unique_lock lock(mutex_);
+  return lattices_.try_emplace(size, lattice).first->second;
+}
+
+}  // namespace lensref::reference

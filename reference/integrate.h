@@ -1,0 +1,68 @@
+// The kernels that trace given samples.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "reference/film.h"
+#include "reference/sampling.h"
+
+namespace lensref::reference {
+
+// A value for each pixel of a block, row by row, or for each ray of a packet.
+using BlockValues = std::array<float, kBlockPixels>;
+using BlockColours = std::array<BlockValues, 3>;
+
+// All that the blocks of one exposure share.
+struct Exposure {
+  Exposure(const Film& on, const Take& of, const Camera& camera)
+      : film(on),
+        take(of),
+        gain(Gain(camera)),
+        barrel(camera.HasDefocus() ? BarrelPerPixel(camera.lens.aperture, on.info()) : 0) {}
+
+  const Film& film;
+  const Take& take;
+  float gain;
+  float barrel;  // See BarrelPerPixel.
+  const SparkMarks* sparks = nullptr;
+  // If above 0, each sample is clipped to 1, multiplied by this and rounded to a whole number.
+  float quantise = 0;
+};
+
+// Moves the samples within each pixel, wrapping round, so that neighbours err independently.
+struct PixelShifts {
+  BlockValues x = {}, y = {};
+};
+
+struct BlockSums {
+  BlockColours colour = {};
+  BlockValues weight = {};  // The samples that the barrel let through.
+};
+
+// The rays of a packet share a lens point and a time, so they take one path through the BVH.
+BlockSums Integrate(const Exposure& exposure, Rect block, std::span<const Sample> samples,
+                    const PixelShifts& shifts, int64_t& rays);
+
+// Calls `work(index, x, y)` for the pixels of a block that are on the film.
+template <class Work>
+void ForEachPixel(const Film& film, Rect block, const Work& work) {
+  for (int y = block.y; y < std::min(block.y + block.height, film.height()); ++y) {
+    for (int x = block.x; x < std::min(block.x + block.width, film.width()); ++x) {
+      work((y - block.y) * block.width + x - block.x, x, y);
+    }
+  }
+}
+
+// Camera rays that are aimed at triangles of one part. Those with triangle -1 are not traced.
+struct AimedRays {
+  int part = 0;
+  float time = 0;
+  BlockValues film_x = {}, film_y = {}, lens_x = {}, lens_y = {};
+  std::array<int32_t, kBlockPixels> triangle = {};
+};
+
+// The emission of its own triangle that each ray sees, before exposure.
+BlockColours EmissionSeen(const Take& take, const AimedRays& aimed, int64_t& rays);
+
+}  // namespace lensref::reference

@@ -1,0 +1,91 @@
+#include "reference/renderer.h"
+
+#include "base/params.h"
+#include "reference/methods.h"
+
+namespace lensref {
+namespace {
+
+// The methods that integrate the pixel themselves have no use for supersampling or jitter.
+FrameInfo InfoFor(const Scene& scene, int frame, Method method) {
+  FrameInfo info = scene.InfoAt(frame);
+  if (method == Method::kPinhole) return info;
+  Rect& picture = info.picture;
+  for (int* length : {&picture.x, &picture.y, &picture.width, &picture.height}) {
+    *length /= info.supersample;
+  }
+  info.supersample = 1;
+  info.jitter = {};
+  return info;
+}
+
+// Callers may have set the fields directly.
+void CheckLimits(RenderOptions options) {
+  const ParamTable table = TableOf(options);
+  for (const Param& param : table.params()) {
+    const Value value = param.get();
+    if (std::holds_alternative<double>(value)) table.Apply({param.name, value});
+  }
+}
+
+}  // namespace
+
+std::string_view MethodName(Method method) {
+  constexpr std::string_view kNames[] = {"pinhole", "raytrace", "accumulate", "swept"};
+  return kNames[static_cast<int>(method)];
+}
+
+void RenderOptions::Declare(ParamTable& table) {
+  table.Integer("samples", samples, {1, 1 << 20}, "",
+                "Rays for the average pixel (raytrace), views (accumulate) or steps (swept)");
+  table.Integer("seed", seed, {0, std::numeric_limits<int>::max()}, "",
+                "Picks the random numbers; the same seed gives the same picture");
+  table.Number("target_error", target_error, {1e-6, 1}, "",
+               "Sample each tile until its tone-mapped RMS error is below this");
+  table.Flag("adaptive", adaptive, "Spend samples where the noise is");
+  table.Flag("light_tracing", light_tracing, "Trace small bright emitters from their side");
+  table.Integer("accumulator_bits", accumulator_bits, {1, 24}, "bits",
+                "Depth of accumulate's integer buffer; absent gives floating point");
+}
+
+struct Renderer::State {
+  explicit State(const Scene& scene) : world(scene) {}
+
+  Frame Render(const reference::Film& film, reference::Meter& meter) {
+    switch (film.options().method) {
+      case Method::kRaytrace:
+        return RenderRaytrace(film, meter);
+      case Method::kAccumulate:
+        return RenderAccumulate(film, meter, views);
+      case Method::kSwept:
+        return RenderSwept(film, meter);
+      case Method::kPinhole:
+        break;
+    }
+    return RenderPinhole(film, meter);
+  }
+
+  reference::World world;
+  reference::ViewCache views;
+};
+
+Renderer::Renderer(const Scene& scene) : state_(std::make_unique<State>(scene)) {}
+Renderer::~Renderer() = default;
+
+Shape Renderer::BufferShape(Method method) const {
+  const Scene& scene = state_->world.scene();
+  const Rect picture = InfoFor(scene, scene.file().time.frame, method).picture;
+  return {2 * picture.x + picture.width, 2 * picture.y + picture.height};
+}
+
+Rendering Renderer::Render(int frame, const RenderOptions& options) {
+  CheckLimits(options);
+  const reference::World& world = state_->world;
+  const reference::Film film(world, frame, options, InfoFor(world.scene(), frame, options.method));
+  reference::Meter meter(options.progress);
+  Frame rendered = state_->Render(film, meter);
+  if (options.progress) options.progress(1);
+  return {std::move(rendered), meter.rays()};
+}
+
+}  // namespace lensref

@@ -1,0 +1,113 @@
+#include "reference/sampling.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+namespace lensref::reference {
+namespace {
+
+// All that could serve, or an even spread of them when there are many.
+std::vector<int> Candidates(int size) {
+  constexpr int kMostTried = 96;
+  const int stride = size / 2 / kMostTried + 1;
+  std::vector<int> candidates;
+  for (int start = 1; start <= std::max(size / 2, 1); start += stride) {
+    int candidate = start;
+    while (std::gcd(candidate, size) != 1) ++candidate;
+    candidates.push_back(candidate);
+  }
+  return candidates;
+}
+
+// Builds a generator one component at a time, each making the worst-case error of the lattice so
+// far (Sloan and Reztsov's P2) as small as it can.
+class GeneratorSearch {
+ public:
+  explicit GeneratorSearch(int size)
+      : candidates_(Candidates(size)), bernoulli_(size), products_(size, 1) {
+    for (int i = 0; i < size; ++i) {
+      const double x = 1.0 * i / size;
+      bernoulli_[i] = 2 * kPi * kPi * (x * x - x + 1.0 / 6);
+    }
+  }
+
+  // The first is 1. `weight` is how much the dimension matters.
+  int Next(double weight) {
+    int best = 1;
+    double least = std::numeric_limits<double>::infinity();
+    for (const int candidate : candidates_) {
+      if (first_) break;
+      double error = 0;
+      Walk(candidate, [&](double& product, double term) { error += product * term; });
+      if (error >= least - 1e-9) continue;
+      least = error;
+      best = candidate;
+    }
+    first_ = false;
+    Walk(best, [&](double& product, double term) { product *= 1 + weight * term; });
+    return best;
+  }
+
+ private:
+  template <class Visit>
+  void Walk(int component, const Visit& visit) {
+    size_t place = 0;
+    for (double& product : products_) {
+      visit(product, bernoulli_[place]);
+      place += component;
+      if (place >= products_.size()) place -= products_.size();
+    }
+  }
+
+  std::vector<int> candidates_;
+  std::vector<double> bernoulli_;
+  std::vector<double> products_;
+  bool first_ = true;
+};
+
+}  // namespace
+
+Point RandomPoint(Random& random) {
+  Point point;
+  for (Fraction& coordinate : point) coordinate = random.Next();
+  return point;
+}
+
+Lattice::Lattice(int size, const Camera& camera) : size_(size) {
+  const uint64_t spacing = std::numeric_limits<uint64_t>::max() / static_cast<uint64_t>(size);
+  GeneratorSearch search(size);
+  const auto add = [&](Dimension dimension, double weight) {
+    steps_[dimension] = spacing * static_cast<uint64_t>(search.Next(weight));
+  };
+  constexpr double kBlurWeight = 0.3;
+  constexpr double kPixelWeight = 0.1;
+  if (camera.shutter.angle > 0) add(kTime, kBlurWeight);
+  if (camera.HasDefocus()) {
+    add(kLensAngle, kBlurWeight);
+    add(kLensRadius, kBlurWeight);
+  }
+  add(kPixelX, kPixelWeight);
+  add(kPixelY, kPixelWeight);
+}
+
+// Aperture::Sample takes the rings of a square to the rings of the opening.
+Float2 LensPoint(const Aperture& aperture, Fraction radius, Fraction angle) {
+  const float ring = std::sqrt(ToUnit(radius)) / 2;
+  const float along = (2 * ToUnit(angle << 2) - 1) * ring;
+  const Float2 sides[] = {{ring, along}, {-along, ring}, {-ring, -along}, {along, -ring}};
+  const Float2 point = sides[angle >> 30];
+  return aperture.Sample(0.5f + point.x, 0.5f + point.y);
+}
+
+Sample SampleOf(const Camera& camera, const Point& point) {
+  Sample sample = {.pixel = {ToUnit(point[kPixelX]), ToUnit(point[kPixelY])}};
+  if (camera.HasDefocus()) {
+    sample.lens = LensPoint(camera.lens.aperture, point[kLensRadius], point[kLensAngle]);
+  }
+  if (camera.shutter.angle > 0) sample.time = camera.shutter.Time(ToUnit(point[kTime]));
+  return sample;
+}
+
+}  // namespace lensref::reference

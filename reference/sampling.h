@@ -1,0 +1,77 @@
+// Well-spread points over pixel, lens and time.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "optics/camera.h"
+
+namespace lensref::reference {
+
+// A number from 0 to 1 in units of 2^-32, so that sums wrap round by themselves.
+using Fraction = uint32_t;
+
+inline float ToUnit(Fraction fraction) { return static_cast<float>(fraction >> 8) * 0x1p-24f; }
+
+// Random numbers that are a pure function of a list of keys (by SplitMix64).
+class Random {
+ public:
+  Random With(int64_t key) const {
+    Random child = *this;
+    child.state_ = child.Next64() ^ static_cast<uint64_t>(key);
+    child.state_ = child.Next64();
+    return child;
+  }
+  Fraction Next() { return static_cast<Fraction>(Next64() >> 32); }
+
+ private:
+  uint64_t Next64() {
+    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  }
+
+  uint64_t state_ = 0;
+};
+
+enum Dimension { kTime, kLensRadius, kLensAngle, kPixelX, kPixelY, kDimensions };
+using Point = std::array<Fraction, kDimensions>;
+
+Point RandomPoint(Random& random);
+
+// A rank-1 lattice: point i is i * generator / size, modulo 1. Every dimension is evenly spaced,
+// time in order, and the generator is searched for so that they are also well spread together.
+// Shifted at random, each point is uniform, so a mean over them has no bias.
+class Lattice {
+ public:
+  // Only the dimensions that matter to `camera` count in the search.
+  Lattice(int size, const Camera& camera);
+
+  int size() const { return size_; }
+  Point At(int index, const Point& shift) const {
+    Point point;
+    for (size_t d = 0; d < point.size(); ++d) {
+      point[d] = static_cast<Fraction>(steps_[d] * static_cast<uint64_t>(index) >> 32) + shift[d];
+    }
+    return point;
+  }
+
+ private:
+  int size_;
+  std::array<uint64_t, kDimensions> steps_ = {};  // In units of 2^-64.
+};
+
+// Polar, so that a lattice becomes a sunflower's spiral with no seam. `radius` is a share of area.
+Float2 LensPoint(const Aperture& aperture, Fraction radius, Fraction angle);
+
+// One ray for each pixel of a block.
+struct Sample {
+  Float2 pixel;  // From 0 to 1.
+  Float2 lens;
+  float time = 0;  // In frames.
+};
+
+Sample SampleOf(const Camera& camera, const Point& point);
+
+}  // namespace lensref::reference

@@ -1,0 +1,259 @@
+// Tracing sparks through the lens onto the film.
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "reference/estimator.h"
+#include "reference/sparks.h"
+
+namespace lensref::reference {
+namespace {
+
+constexpr int kPacketsPerTask = 128;
+// The sparks' energy fills this many units, which leaves room for a poor estimate of it.
+constexpr double kUnits = 0x1p50;
+
+// Steps of Kronecker sequences: the fractional parts of the golden ratio and of square roots.
+constexpr Fraction kGoldenStep = 0x9e3779b9;
+constexpr Fraction kRoot2Step = 0x6a09e667;
+constexpr Fraction kRoot3Step = 0xbb67ae85;
+constexpr Fraction kRoot7Step = 0xa54ff53a;
+
+// Ray `index` of `count`. The pixel's dimensions pick the point on the spark.
+Point SparkPoint(int64_t index, int64_t count, Point point) {
+  const auto i = static_cast<Fraction>(index);
+  point[kTime] += static_cast<Fraction>(index / kBlockPixels) * kRoot2Step;
+  point[kLensRadius] +=
+      static_cast<Fraction>(0x1p32 * static_cast<double>(index) / static_cast<double>(count));
+  point[kLensAngle] += i * kGoldenStep;
+  point[kPixelX] += i * kRoot3Step;
+  point[kPixelY] += i * kRoot7Step;
+  return point;
+}
+
+// A point on a spark, in the camera's space.
+struct Emitter {
+  int triangle;
+  Float3 position;
+  Float3 normal;  // As long as the area that the point stands for.
+};
+
+Emitter PickEmitter(const Spark& spark, const Primitive& primitive,
+                    const Transform& camera_from_mesh, Float2 place) {
+  const auto end = std::ranges::upper_bound(spark.area_sums, place.x);
+  const float begin = end == spark.area_sums.begin() ? 0 : *(end - 1);
+  const float chance = *end - begin;
+  const int triangle = spark.first_triangle + static_cast<int>(end - spark.area_sums.begin());
+  const auto corner = [&](int i) { return primitive.positions[primitive.triangles[triangle][i]]; };
+  const Float3 a = TransformDirection(camera_from_mesh, corner(1) - corner(0));
+  const Float3 b = TransformDirection(camera_from_mesh, corner(2) - corner(0));
+  const float reach = std::sqrt((place.x - begin) / chance);
+  const Float3 offset = a * Blend(reach * place.y, 1.0f / 3, spark.inset) +
+                        b * Blend(reach * (1 - place.y), 1.0f / 3, spark.inset);
+  return {triangle, TransformPoint(camera_from_mesh, corner(0)) + offset,
+          Cross(a, b) * (0.5f / chance)};
+}
+
+// In pixels, as seen through `lens`.
+float AreaOnFilm(const Emitter& emitter, const View& view, Float2 lens) {
+  const Float3 eye = Float3{lens.x, -lens.y, 0} * view.aperture_radius;
+  const float depth = -emitter.position.z;
+  return std::abs(Dot(emitter.normal, emitter.position - eye)) * view.zoom * view.zoom /
+         (depth * depth * depth);
+}
+
+bool PassesBarrel(const Exposure& exposure, Float2 film, Float2 lens) {
+  return Length(lens - film * exposure.barrel) <= 1;
+}
+
+// The share of the aperture that the barrel leaves open, from corner to corner of the film.
+TexelGrid<float> BarrelShares(const Exposure& exposure) {
+  constexpr int kSide = 49;
+  constexpr int kPoints = 4096;
+  if (exposure.barrel == 0) return {};
+  std::vector<Float2> points;
+  for (int i = 0; i < kPoints; ++i) {
+    points.push_back(SampleOf(exposure.film.camera(), SparkPoint(i, kPoints, {})).lens);
+  }
+  const Float2 half = exposure.film.info().Centre();
+  const auto place = [](int i) { return 2 * static_cast<float>(i) / (kSide - 1) - 1; };
+  TexelGrid<float> shares(kSide, kSide);
+  ParallelFor(kSide * kSide, kSide, [&](Range cells) {
+    for (int i = cells.begin; i < cells.end; ++i) {
+      const Float2 film = {place(i % kSide) * half.x, place(i / kSide) * half.y};
+      const auto open = std::ranges::count_if(
+          points, [&](Float2 lens) { return PassesBarrel(exposure, film, lens); });
+      shares.texels[i] = std::max(static_cast<float>(open), 1.0f) / kPoints;
+    }
+  });
+  return shares;
+}
+
+}  // namespace
+
+SparkTracer::SparkTracer(const Exposure& exposure, const Sparks& sparks, const Random& random,
+                         Meter& meter)
+    : exposure_(exposure),
+      film_(exposure.film),
+      sparks_(sparks),
+      random_(random),
+      meter_(meter),
+      barrel_shares_(BarrelShares(exposure)),
+      sums_(size_t{3} * film_.width() * film_.height()),
+      unit_(sparks.energy / kUnits) {}
+
+void SparkTracer::AddTo(Picture& picture, int samples) {
+  std::vector<bool> wanted(film_.height());
+  for (const int band : film_.bands()) {
+    const Rect rows = film_.BandRect(band);
+    std::fill_n(wanted.begin() + rows.y, rows.height, true);
+  }
+  const Picture light = Trace(samples, random_, wanted);
+  film_.ForEachRow([&](int y) {
+    for (int c = 0; c < 3; ++c) {
+      for (int x = 0; x < film_.width(); ++x) {
+        picture.colour.At(c, x, y) += light.colour.At(c, x, y);
+        picture.variance.At(c, x, y) += light.variance.At(c, x, y);
+      }
+    }
+  });
+}
+
+float SparkTracer::TrialError(int samples, int trial) {
+  const Picture light = Trace(samples, random_.With(-1 - trial), std::vector(film_.height(), true));
+  TexelGrid<float> tiles(DivideUp(film_.width(), kBandRows), DivideUp(film_.height(), kBandRows));
+  for (int c = 0; c < 3; ++c) {
+    for (int y = 0; y < film_.height(); ++y) {
+      for (int x = 0; x < film_.width(); ++x) {
+        tiles.At(x / kBandRows, y / kBandRows) +=
+            TonemappedVariance(light.colour.At(c, x, y), light.variance.At(c, x, y));
+      }
+    }
+  }
+  return std::sqrt(std::ranges::max(tiles.texels) / (3 * kBandRows * kBandRows));
+}
+
+Picture SparkTracer::Trace(int samples, const Random& random, const std::vector<bool>& wanted) {
+  const int batches = std::min(Batches::Of(samples).count, 16);
+  const std::vector<Task> tasks = ListTasks(1.0 * samples / batches);
+  const Shape shape = {film_.width(), film_.height(), 3};
+  Picture light = {Image(shape, 0.0f), Image(shape, 0.0f)};
+  meter_.Begin(1.0 * batches * static_cast<double>(tasks.size()), 1);
+  for (int batch = 0; batch < batches; ++batch) {
+    ParallelFor(static_cast<int>(tasks.size()), 1, [&](Range range) {
+      const Task& task = tasks[range.begin];
+      Random numbers = random.With(batch).With(task.spark);
+      const Point shift = RandomPoint(numbers);
+      int64_t rays = 0;
+      for (int i = 0; i < task.packets; ++i) {
+        TracePacket(task, task.first_packet + i, shift, wanted, rays);
+      }
+      meter_.Advance(1, rays);
+    });
+    FoldBatch(batch, batches, light);
+  }
+  return light;
+}
+
+std::vector<SparkTracer::Task> SparkTracer::ListTasks(double samples) const {
+  constexpr double kMostPackets = 1 << 27;
+  std::vector<Task> tasks;
+  for (int spark = 0; spark < std::ssize(sparks_.list); ++spark) {
+    const double wanted = std::ceil(sparks_.list[spark].rays * samples / kBlockPixels);
+    const auto packets = static_cast<int>(std::min(wanted, kMostPackets));
+    const int step = std::max(kPacketsPerTask, packets / 1024);
+    for (int first = 0; first < packets; first += step) {
+      tasks.push_back({spark, first, std::min(step, packets - first), packets});
+    }
+  }
+  return tasks;
+}
+
+void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
+                              const std::vector<bool>& wanted, int64_t& rays) {
+  const Spark& spark = sparks_.list[task.spark];
+  const Part& part = film_.world().parts()[spark.part];
+  const int64_t count = int64_t{task.all_packets} * kBlockPixels;
+  std::array<Sample, kBlockPixels> samples;
+  for (int i = 0; i < kBlockPixels; ++i) {
+    samples[i] =
+        SampleOf(film_.camera(), SparkPoint(int64_t{packet} * kBlockPixels + i, count, shift));
+  }
+  AimedRays aimed = {.part = spark.part, .time = samples[0].time};
+  aimed.triangle.fill(-1);
+  const Moment moment = exposure_.take.timeline().At(aimed.time);
+  const View view = moment.CameraView();
+  const Transform camera_from_mesh =
+      Compose(Inverse(view.world_from_camera), WorldFromPart(film_.world(), part, moment));
+  const Float2 centre = film_.info().Centre();
+
+  BlockValues areas = {};
+  std::array<size_t, kBlockPixels> pixels = {};
+  for (int i = 0; i < kBlockPixels; ++i) {
+    const Float2 lens = samples[i].lens;
+    const Emitter emitter = PickEmitter(spark, *part.primitive, camera_from_mesh, samples[i].pixel);
+    const Float2 film = view.Project(emitter.position, lens);
+    const Float2 pixel = film + centre;
+    const bool lands =
+        pixel.x >= 0 && pixel.x < 2 * centre.x && pixel.y >= 0 && pixel.y < 2 * centre.y;
+    if (!lands || -emitter.position.z < view.near_plane) continue;
+    if (!wanted[static_cast<size_t>(pixel.y)]) continue;
+    pixels[i] = static_cast<size_t>(pixel.y) * film_.width() + static_cast<size_t>(pixel.x);
+    areas[i] = AreaOnFilm(emitter, view, lens) * BarrelGain(film, lens);
+    aimed.film_x[i] = film.x;
+    aimed.film_y[i] = film.y;
+    aimed.lens_x[i] = lens.x;
+    aimed.lens_y[i] = lens.y;
+    if (areas[i] > 0) aimed.triangle[i] = emitter.triangle;
+  }
+
+  const BlockColours seen = EmissionSeen(exposure_.take, aimed, rays);
+  const double scale = exposure_.gain / (static_cast<double>(count) * unit_);
+  for (int i = 0; i < kBlockPixels; ++i) {
+    for (int c = 0; c < 3; ++c) {
+      const double units = std::min(scale * seen[c][i] * areas[i], 64 * kUnits);
+      if (!(units > 0)) continue;
+      sums_[3 * pixels[i] + c].fetch_add(static_cast<int64_t>(units), std::memory_order_relaxed);
+    }
+  }
+}
+
+// 0 where the barrel is in the way; elsewhere it makes up for that, as the camera's rays do.
+float SparkTracer::BarrelGain(Float2 film, Float2 lens) const {
+  if (exposure_.barrel == 0) return 1;
+  if (!PassesBarrel(exposure_, film, lens)) return 0;
+  const Float2 half = film_.info().Centre();
+  const auto last = static_cast<float>(barrel_shares_.width - 1);
+  const Float2 cell = Float2{film.x / half.x + 1, film.y / half.y + 1} * (last / 2);
+  const Float2 from = {std::clamp(cell.x, 0.0f, last), std::clamp(cell.y, 0.0f, last)};
+  // The mean over a square of one cell is a bilinear lookup.
+  return 1 / MeanOver(from, from + Float2{1, 1}, [&](int x, int y) {
+               return Float4{barrel_shares_.At(x, y)};
+             }).x;
+}
+
+// Moves the sums into a running mean and variance of that mean (by Welford's method).
+void SparkTracer::FoldBatch(int batch, int batches, Picture& light) {
+  const float share = 1 / static_cast<float>(batch + 1);
+  const float spread = 1 / static_cast<float>(batches * std::max(batches - 1, 1));
+  const int width = film_.width();
+  ParallelFor(film_.height(), 8, [&](Range rows) {
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int c = 0; c < 3; ++c) {
+        float* const mean = light.colour.Row(c, y);
+        float* const variance = light.variance.Row(c, y);
+        std::atomic<int64_t>* sum = &sums_[size_t{3} * y * width + c];
+        for (int x = 0; x < width; ++x) {
+          const int64_t units = sum[3 * x].load(std::memory_order_relaxed);
+          sum[3 * x].store(0, std::memory_order_relaxed);
+          const auto value = static_cast<float>(static_cast<double>(units) * unit_);
+          const float step = value - mean[x];
+          mean[x] += step * share;
+          variance[x] += step * (value - mean[x]) * spread;
+        }
+      }
+    }
+  });
+}
+
+}  // namespace lensref::reference

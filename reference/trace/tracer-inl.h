@@ -1,0 +1,110 @@
+// The one camera and shading function that all renderers share.
+
+#include "reference/take.h"
+#include "reference/trace/packet-inl.h"
+
+#if defined(LENSREF_REFERENCE_TRACER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LENSREF_REFERENCE_TRACER_INL_H
+#undef LENSREF_REFERENCE_TRACER_INL_H
+#else
+#define LENSREF_REFERENCE_TRACER_INL_H
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::reference::HWY_NAMESPACE {
+
+// The next surface along each ray, or the sky at infinity. The sky is opaque. A ray that was not
+// active has colour 0 and alpha 0.
+struct Layer {
+  Vec3 colour;  // Premultiplied, before exposure.
+  Vec alpha;
+  Hits hits;
+};
+
+HWY_INLINE void StoreColour(const Vec4& colour, Image& image, int slice, int x, int y) {
+  Store(colour.xyz.x, image.Row(4 * slice, y) + x);
+  Store(colour.xyz.y, image.Row(4 * slice + 1, y) + x);
+  Store(colour.xyz.z, image.Row(4 * slice + 2, y) + x);
+  Store(colour.w, image.Row(4 * slice + 3, y) + x);
+}
+
+// One thread's view of a take, at one instant.
+class Tracer {
+ public:
+  Tracer(const Take& take, const TraceOptions& options);
+
+  // In frames.
+  void SetTime(double time);
+  void SetSubset(Subset subset) { subset_ = subset; }
+
+  const Moment& moment() const { return moment_; }
+  const View& view() const { return view_; }
+  int64_t rays() const { return rays_; }
+
+  // `film` is in pixels from the picture's centre, and `lens` is a point of the Aperture.
+  HWY_INLINE Rays CameraRays(const Vec2& film, const Vec2& lens) const {
+    const Vec scale = Splat(1 / view_.zoom);
+    Vec3 origin = {film.x * scale, hn::Neg(film.y * scale), Zero()};
+    Vec3 direction = {Zero(), Zero(), Splat(-1)};
+    if (!view_.orthographic) {
+      const Vec radius = Splat(view_.aperture_radius);
+      const Vec3 sharp = origin + direction;
+      origin = {lens.x * radius, hn::Neg(lens.y * radius), Zero()};
+      direction = AddScaled(origin, Splat(-1 / view_.focus_distance), sharp);
+    }
+    return {TransformPoint(view_.world_from_camera, origin),
+            TransformDirection(view_.world_from_camera, direction), Splat(view_.near_plane),
+            Splat(kInfinity), AllLanes()};
+  }
+
+  // Through the middle of the lens and the pixel centres from (x, y) on, in a row `width` long.
+  // `shift` takes pixels to places on the film.
+  HWY_INLINE Rays RowRays(int x, int y, int width, Float2 shift) const {
+    const Vec2 film = {PixelCentres(x) + Splat(shift.x),
+                       Splat(static_cast<float>(y) + 0.5f + shift.y)};
+    Rays rays = CameraRays(film, {Zero(), Zero()});
+    rays.active = Inside(x, width);
+    return rays;
+  }
+
+  // Moves the rays on to just behind what they meet, and stops those that reach the sky. Back faces
+  // of single-sided triangles and wholly clear points are passed over.
+  Layer NextLayer(Rays& rays);
+
+  // Calls `visit(layer, visibility)` for each layer, front to back, until the rays are hidden.
+  template <class Visit>
+  HWY_INLINE void ForEachVisibleLayer(Rays rays, const Visit& visit) {
+    for (Vec visibility = Splat(1); Any(rays.active);) {
+      const Layer layer = NextLayer(rays);
+      visit(layer, visibility);
+      visibility = hn::NegMulAdd(visibility, layer.alpha, visibility);
+      rays.active = hn::And(rays.active, visibility > Splat(kHidden));
+    }
+  }
+
+  HWY_INLINE Vec3 Radiance(const Rays& rays) {
+    Vec3 sum = Grey(Zero());
+    ForEachVisibleLayer(rays, [&](const Layer& layer, Vec visibility) {
+      sum = AddScaled(layer.colour, visibility, sum);
+    });
+    return sum;
+  }
+
+  // Less light than this gets through to nothing that float32 could show.
+  static constexpr float kHidden = 1e-12f;
+
+ private:
+  friend class Shader;
+
+  const Take& take_;
+  TraceOptions options_;
+  Subset subset_;
+  Moment moment_;
+  View view_;
+  int64_t rays_ = 0;
+};
+
+}  // namespace lensref::reference::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,188 @@
+#include "reference/trace/tracer-inl.h"
+// The rest are for this file alone.
+#include "reference/trace/cast-inl.h"
+#include "reference/trace/surface-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::reference::HWY_NAMESPACE {
+
+// Turns hits into colour.
+class Shader {
+ public:
+  explicit Shader(Tracer& tracer)
+      : tracer_(tracer), take_(tracer.take_), world_(take_.world()), moment_(tracer.moment_) {}
+
+  HWY_INLINE Hits Cast(const Rays& rays, Subset subset, BackFaces back_faces) {
+    Count(rays);
+    return Closest(take_, moment_, subset, rays, back_faces);
+  }
+
+  // Gives `layer` the colour and alpha of its hits. Returns the lanes that hit a back face that is
+  // not to be seen; those are left clear.
+  HWY_INLINE Mask Shade(const Rays& rays, BackFaces back_faces, Layer& layer) {
+    const Hits& hits = layer.hits;
+    const Mask sky = hn::And(rays.active, Missed(hits));
+    layer.colour = Any(sky) ? Only(sky, Background(rays.direction)) : Grey(Zero());
+    layer.alpha = hn::IfThenElseZero(sky, Splat(1));
+
+    Mask culled = NoLanes();
+    Mask lit = NoLanes();
+    Reflector reflector;
+    ForEachId(hits.part, Without(rays.active, sky), [&](int id, Mask lanes) {
+      const Part& part = world_.parts()[id];
+      const Material& material = *part.material;
+      const Surface surface(take_, moment_, part, rays, hits, lanes, PixelWidth(hits.distance));
+      if (!material.double_sided && back_faces == BackFaces::kHit) {
+        culled = hn::Or(culled, hn::And(lanes, surface.SeenFromBehind()));
+        lanes = Without(lanes, culled);
+        if (!Any(lanes)) return;
+      }
+      const bool reflects = !material.unlit && world_.HasLight() && !tracer_.options_.emission_only;
+      const bool needs_base =
+          reflects || material.unlit || material.alpha_mode != AlphaMode::kOpaque;
+      const Vec4 base = needs_base ? surface.BaseColour() : Splat(Float4());
+      const Vec3 glow = material.unlit ? base.xyz : Only(Seen(id, hits, lanes), surface.Emission());
+      layer.colour = Select(lanes, glow, layer.colour);
+      layer.alpha = Select(lanes, surface.Coverage(base.w), layer.alpha);
+      if (!reflects) return;
+      const Reflector own = surface.Reflection(base.xyz);
+      reflector = Any(lit) ? Select(lanes, own, reflector) : own;
+      lit = hn::Or(lit, lanes);
+    });
+
+    // All parts are lit together, so that each light takes one packet of shadow rays.
+    lit = hn::And(lit, layer.alpha > Zero());
+    if (Any(lit)) layer.colour = layer.colour + Only(lit, Reflected(rays, hits, reflector, lit));
+    layer.colour = layer.colour * layer.alpha;
+    return culled;
+  }
+
+  // Where a ray goes on from, so as not to meet the same surface again.
+  static HWY_INLINE Vec Beyond(const Rays& rays, Vec distance) {
+    return distance + RoundingError(rays, distance);
+  }
+
+ private:
+  static HWY_INLINE Vec RoundingError(const Rays& rays, Vec distance) {
+    return hn::MulAdd(distance, Splat(1e-5f), Largest(Abs(rays.origin)) * Splat(1e-6f)) +
+           Splat(1e-12f);
+  }
+
+  HWY_INLINE void Count(const Rays& rays) {
+    tracer_.rays_ += static_cast<int64_t>(hn::CountTrue(kF, rays.active));
+  }
+
+  HWY_INLINE Vec PixelWidth(Vec depth) const {
+    const Vec width = Splat(tracer_.options_.footprint / tracer_.view_.zoom);
+    return tracer_.view_.orthographic ? width : width * depth;
+  }
+
+  // The lanes whose emission the camera's rays should count.
+  HWY_INLINE Mask Seen(int part, const Hits& hits, Mask lanes) const {
+    const SparkMarks* const marks = tracer_.options_.unseen_emission;
+    if (!marks || (*marks)[part].empty()) return lanes;
+    Mask seen = lanes;
+    ForEachId(hits.triangle, lanes, [&](int triangle, Mask on_it) {
+      if ((*marks)[part][triangle]) seen = Without(seen, on_it);
+    });
+    return seen;
+  }
+
+  Vec3 Background(const Vec3& direction) const {
+    const std::optional<Sky>& sky = world_.sky();
+    if (!sky || !sky->visible) return Grey(Zero());
+    return ReadMap(sky->reflections[0], SkyUv(*sky, direction), Wrap::kRepeat).xyz;
+  }
+
+  HWY_NOINLINE Vec3 Reflected(const Rays& rays, const Hits& hits, const Reflector& reflector,
+                              Mask lanes) {
+    const Vec3 view = Normalise(rays.direction) * Splat(-1);
+    Vec3 sum = world_.sky() ? SkyLight(*world_.sky(), reflector, view, lanes) : Grey(Zero());
+    const Vec3 position = AddScaled(rays.direction, hits.distance, rays.origin);
+    const Vec lift = hn::MulAdd(RoundingError(rays, hits.distance), Splat(4), reflector.bulge);
+    const Vec3 start = AddScaled(reflector.face_normal, lift, position);
+    const std::vector<Light>& lights = world_.model().lights;
+    for (int index = 0; index < std::ssize(lights); ++index) {
+      const Transform pose = moment_.WorldFromLight(index);
+      const Incidence incidence = IncidenceOf(lights[index], pose, position);
+      const Vec strength =
+          Largest(incidence.illuminance) * Dot(reflector.normal, incidence.direction);
+      Rays shadow = {start, incidence.direction, Zero(), Splat(kInfinity),
+                     hn::And(lanes, strength > Zero())};
+      if (!Any(shadow.active)) continue;
+      if (lights[index].type != LightType::kDirectional) {
+        // Stops just short, so that a lamp may lie in the surface that holds it.
+        const Vec3 to_light = Splat(Translation(pose)) - start;
+        shadow.direction = Normalise(to_light);
+        shadow.to = Dot(to_light, shadow.direction) * Splat(1 - 1e-4f);
+      }
+      const Vec3 light = Reflectance(reflector, view, incidence.direction) * incidence.illuminance;
+      sum = sum + Only(shadow.active, light * Transmittance(shadow));
+    }
+    return sum;
+  }
+
+  // Both sides of a triangle cast a shadow, in proportion to its alpha.
+  HWY_INLINE Vec Transmittance(Rays rays) {
+    Count(rays);
+    rays.active = Blocked(take_, moment_, rays);
+    if (world_.IsOpaque()) return hn::IfThenZeroElse(rays.active, Splat(1));
+    Vec clear = Splat(1);
+    while (Any(rays.active)) {
+      const Hits hits = Cast(rays, {}, BackFaces::kHit);
+      rays.active = Without(rays.active, Missed(hits));
+      ForEachId(hits.part, rays.active, [&](int id, Mask lanes) {
+        const Part& part = world_.parts()[id];
+        Vec alpha = Splat(1);
+        if (part.material->alpha_mode != AlphaMode::kOpaque) {
+          const Surface surface(take_, moment_, part, rays, hits, lanes, Zero());
+          alpha = surface.Coverage(surface.BaseColour().w);
+        }
+        clear = Select(lanes, hn::NegMulAdd(clear, alpha, clear), clear);
+      });
+      rays.active = hn::And(rays.active, clear > Splat(Tracer::kHidden));
+      rays.from = Beyond(rays, hits.distance);
+    }
+    return clear;
+  }
+
+  Tracer& tracer_;
+  const Take& take_;
+  const World& world_;
+  const Moment& moment_;
+};
+
+Tracer::Tracer(const Take& take, const TraceOptions& options) : take_(take), options_(options) {
+  SetTime(take.timeline().span().begin);
+}
+
+void Tracer::SetTime(double time) {
+  moment_ = take_.timeline().At(time);
+  view_ = moment_.CameraView();
+}
+
+Layer Tracer::NextLayer(Rays& rays) {
+  Shader shader(*this);
+  Layer result;
+  Rays pending = rays;
+  BackFaces back_faces = BackFaces::kHit;
+  for (bool first = true; first || Any(pending.active); first = false) {
+    Layer layer;
+    layer.hits = shader.Cast(pending, subset_, back_faces);
+    const Mask culled = shader.Shade(pending, back_faces, layer);
+    result = first ? layer
+                   : Layer{result.colour + layer.colour, result.alpha + layer.alpha,
+                           Select(pending.active, layer.hits, result.hits)};
+    // A culled ray is cast again from where it was, as a front face may lie in the same plane.
+    if (Any(culled)) back_faces = BackFaces::kSkip;
+    pending.from = Select(Without(pending.active, culled),
+                          Shader::Beyond(pending, layer.hits.distance), pending.from);
+    pending.active = hn::And(pending.active, layer.alpha == Zero());
+  }
+  rays.from = pending.from;
+  rays.active = Without(rays.active, Missed(result.hits));
+  return result;
+}
+
+}  // namespace lensref::reference::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,88 @@
+// A scene made ready for rays: all that does not depend on the frame.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "reference/box.h"
+#include "reference/embree.h"
+#include "reference/sky.h"
+#include "reference/texture.h"
+#include "scene/scene.h"
+
+namespace lensref::reference {
+
+// How geometry gets into the world. Embree's own motion blur is several times slower than a still
+// BVH, and straightens curves, so only meshes that change shape use it.
+enum class Placement {
+  kBaked,      // In the still BVH, with its vertices in world space.
+  kInstanced,  // In the still BVH, as an instance of its mesh's BVH.
+  kMoving,     // Rays are moved into its mesh's BVH, by its pose at their time.
+  kPosed,      // Skinned or morphed; rebuilt for each Take.
+};
+
+// One primitive of one instance. A hit names its part.
+struct Part {
+  const Primitive* primitive = nullptr;
+  const Material* material = nullptr;
+  int instance = 0;
+  Placement placement = Placement::kBaked;
+  int slot = 0;  // In World::movers or World::posed_parts.
+};
+
+// A rigid instance that is animated.
+struct Mover {
+  int instance = 0;
+  int first_part = 0;  // The parts of an instance are consecutive.
+  RTCScene bvh = nullptr;
+  Box box;  // In the space of the mesh.
+};
+
+class World {
+ public:
+  explicit World(const Scene& scene);
+
+  const Scene& scene() const { return scene_; }
+  const Model& model() const { return scene_.model(); }
+  RTCDevice device() const { return device_.get(); }
+
+  const std::vector<Part>& parts() const { return parts_; }
+  const std::vector<Mover>& movers() const { return movers_; }
+  const std::vector<int>& posed_parts() const { return posed_parts_; }
+  // The ID of a geometry is its part, and that of an instance is its first part. May be null.
+  RTCScene still_bvh() const { return still_bvh_.get(); }
+  const Transform& StillTransform(int instance) const { return still_transforms_[instance]; }
+
+  const TextureStore& textures() const { return textures_; }
+  const std::optional<Sky>& sky() const { return sky_; }
+  bool HasLight() const { return sky_ || !model().lights.empty(); }
+  // Whether anything that a shadow ray hits stops it.
+  bool IsOpaque() const { return opaque_; }
+
+ private:
+  struct MeshBvh {
+    embree::Bvh bvh;
+    Box box;
+  };
+
+  void ListParts();
+  void BuildStillBvh();
+  const MeshBvh& BvhOf(int mesh);
+
+  const Scene& scene_;
+  embree::Device device_;
+  TextureStore textures_;
+  std::optional<Sky> sky_;
+  bool opaque_ = true;
+
+  std::vector<Transform> still_transforms_;
+  std::vector<Part> parts_;
+  std::vector<Mover> movers_;
+  std::vector<int> posed_parts_;
+
+  std::vector<MeshBvh> mesh_bvhs_;
+  std::vector<std::vector<Float3>> baked_positions_;
+  embree::Bvh still_bvh_;
+};
+
+}  // namespace lensref::reference
