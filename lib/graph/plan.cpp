@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "frame/frame_source.h"
+
 namespace lensref {
 namespace {
 
