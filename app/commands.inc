@@ -3,6 +3,7 @@
 // Render
 LENSREF_COMMAND(Render)
 LENSREF_COMMAND(Apply)
+LENSREF_COMMAND(Merge)
 
 // Judge
 LENSREF_COMMAND(Diff)
@@ -19,3 +20,4 @@ LENSREF_COMMAND(GoldenCheck)
 
 // Look up
 LENSREF_COMMAND(Passes)
+LENSREF_COMMAND(Info)

@@ -23,10 +23,13 @@ Json ToJson(const PassReport& pass) {
 Json ToJson(const FramesReport& report) {
   Json outputs = Json::array();
   for (const Path& output : report.outputs) outputs.push_back(output.string());
+  Json skipped = Json::array();
+  for (const Path& output : report.skipped) skipped.push_back(output.string());
   Json passes = Json::array();
   for (const PassReport& pass : report.passes) passes.push_back(ToJson(pass));
   const Seconds& seconds = report.seconds;
   return {{"outputs", outputs},
+          {"skipped", skipped},
           {"instruction_set", InstructionSet()},
           {"seconds",
            {{"load", seconds.load},
@@ -35,6 +38,7 @@ Json ToJson(const FramesReport& report) {
             {"write", seconds.write}}},
           {"rays", report.rays},
           {"non_finite", report.non_finite},
+          {"coc_step", report.coc_step},
           {"passes", passes},
           {"history_resets", report.history_resets},
           {"notes", report.notes}};
@@ -55,6 +59,7 @@ void PrintFramesReport(const FramesReport& report, Console& console) {
       fmt::format("load {:.2f} s, render {:.2f} s, passes {:.2f} s, write {:.2f} s", seconds.load,
                   seconds.render, seconds.passes, seconds.write);
   const std::vector<Path>& outputs = report.outputs;
+  if (!report.skipped.empty()) console.Say("Skipped {} already finished", report.skipped.size());
   if (outputs.empty()) console.Say("Nothing to write");
   if (outputs.size() == 1) console.Say("Wrote {} ({})", outputs[0].string(), times);
   if (outputs.size() > 1) {

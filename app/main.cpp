@@ -9,6 +9,7 @@ namespace lensref {
 namespace {
 
 Status Run(int argc, char** argv, Console& console) {
+  RemoveTemporaryFilesOnSignal();
   const char* const widest = std::getenv("LENSREF_ISA");
   if (widest != nullptr && *widest != '\0')
     Locate({"LENSREF_ISA"}, [&] { LimitInstructionSet(widest); });

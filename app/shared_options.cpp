@@ -50,18 +50,24 @@ void DeclareShard(Options& options, Shard& shard) {
               [&shard](const std::string& text) { shard = ParseShard(text); });
 }
 
-void DeclareFramesJob(Options& options, FramesJob& job) {
+void DeclareOutput(Options& options, FramesJob& job) {
   options.Add({.names = "-o,--output",
                .value = "FILE",
                .help = "An .exr, or a tone-mapped .png or .jpg",
                .required = true},
               job.output);
   DeclareFrames(options, job.frames);
-  DeclarePasses(options, job.passes);
-  DeclareSettings(options, job.settings);
   DeclareBackend(options, job.backend);
   DeclareWriting(options, job.writing);
   options.Add({"--dump", "DIR", "Write every stage's buffers here"}, job.dump);
+}
+
+void DeclareFramesJob(Options& options, FramesJob& job) {
+  DeclareOutput(options, job);
+  DeclarePasses(options, job.passes);
+  DeclareSettings(options, job.settings);
+  DeclareShard(options, job.shard);
+  options.Flag("--resume", job.resume, "Skip finished frames, and go on from a checkpoint");
 }
 
 }  // namespace lensref

@@ -17,7 +17,9 @@ void DeclareFrames(Options& options, std::optional<FrameRange>& frames);  // --f
 void DeclareImport(Options& options, ImportOptions& import);  // --from, --depth, --velocity
 void DeclareShard(Options& options, Shard& shard);            // --shard
 
-// The first five, with --output and --dump.
+// --output, --frames and --dump, with the backend and the writing.
+void DeclareOutput(Options& options, FramesJob& job);
+// Those, with --pass, --set, --shard and --resume.
 void DeclareFramesJob(Options& options, FramesJob& job);
 
 }  // namespace lensref

@@ -211,11 +211,7 @@ float CocStep(const Stored& stored, const Preset& preset, const FrameInfo& info)
 
 Decoded DecodeVectors(const Stored& stored, const Preset& preset, VectorDirection direction,
                       const FrameInfo& info) {
-  Float2 per_uv = {1, 1};
-  if (preset.vectors == VectorUnit::kPixels) per_uv = info.Size();
-  if (preset.vectors == VectorUnit::kNdc) per_uv = {2, 2};
-  if (preset.y == YAxis::kUp) per_uv.y = -per_uv.y;
-  if (direction == VectorDirection::kToCurrent) per_uv = per_uv * -1;
+  const Float2 per_uv = StoredPerUv(preset.vectors, direction, preset.y, info.Size());
   const Image& image = *stored.image;
   const bool as_is = per_uv == Float2{1, 1} && preset.vector_bias == 0 && preset.vector_scale == 1;
   if (as_is && AllFinite(image)) return {stored.image};

@@ -127,6 +127,7 @@ void WriteFrame(const Frame& frame, const Path& path, const WriteOptions& option
   }
   ImageFile colour = WindowsOf(frame);
   colour.Add(ChannelsOfBuffer(kColour).names, frame.buffers.find(kColour)->second);
+  AddProvenanceTexts(frame.provenance, colour.attributes);
   WriteImageFile(Finished(colour, frame), path, options);
 }
 

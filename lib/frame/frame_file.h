@@ -40,6 +40,9 @@ ImportedFrame ReadFrame(const Path& path, const ImportOptions& options = {});
 // get the colour of the display window, which for IsDisplayFormat must already be encoded.
 void WriteFrame(const Frame& frame, const Path& path, const WriteOptions& options = {});
 
+// One of the provenance notes in a file that we wrote as EXR or PNG; "" if it has none.
+std::string RecordedNote(const ImageFile& file, const std::string& name);
+
 // The same two steps without the disk. `path` finds the sidecar and names the file in messages.
 ImportedFrame ImportFrame(const ImageFile& file, const Path& path, const ImportOptions& options);
 ImageFile ExportFrame(const Frame& frame);

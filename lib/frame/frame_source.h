@@ -40,6 +40,8 @@ inline constexpr std::string_view kForeignAttribute = "lensref/foreign";
 
 // The attributes that start with "lensref/": a frame's description, exactly.
 void AddHeader(const Frame& frame, Attributes& attributes);
+// Just the passes and the notes, for formats that hold only text.
+void AddProvenanceTexts(const Provenance& provenance, Attributes& attributes);
 // False if the file is not ours. Leaves the picture and supersample alone.
 bool ReadHeader(const Attributes& attributes, Frame& frame);
 

@@ -4,6 +4,7 @@
 
 #include "base/params.h"
 #include "base/text.h"
+#include "frame/frame_file.h"
 #include "frame/frame_source.h"
 #include "image/image.h"
 
@@ -130,12 +131,20 @@ void AddHeader(const Frame& frame, Attributes& attributes) {
     attributes[kPrefix + "aperture_size"] = Attribute::OfFloats(
         "v2f", {static_cast<float>(mask->width()), static_cast<float>(mask->height())});
   }
-  // tinyexr cannot read an empty attribute.
-  const auto add_text = [&](const std::string& name, const std::string& text) {
+  AddProvenanceTexts(provenance, attributes);
+}
+
+void AddProvenanceTexts(const Provenance& provenance, Attributes& attributes) {
+  const auto add = [&](const std::string& name, const std::string& text) {
     if (!text.empty()) attributes[name] = Attribute::OfText(text);
   };
-  add_text(kPrefix + "passes", Join(provenance.passes, "\n"));
-  for (const auto& [name, text] : provenance.notes) add_text(kNotes + name, text);
+  add(kPrefix + "passes", Join(provenance.passes, "\n"));
+  for (const auto& [name, text] : provenance.notes) add(kNotes + name, text);
+}
+
+std::string RecordedNote(const ImageFile& file, const std::string& name) {
+  const auto found = file.attributes.find(kNotes + name);
+  return found == file.attributes.end() ? "" : found->second.Text();
 }
 
 bool ReadHeader(const Attributes& attributes, Frame& frame) {

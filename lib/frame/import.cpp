@@ -25,7 +25,7 @@ class Importer {
  public:
   Importer(const ImageFile& file, int supersample, const Path& path, const ImportOptions& options)
       : options_(options),
-        main_{file, PresetFor(file), path},
+        main_{file, ChoosePreset(file, options.from), path},
         window_(Union(file.data_window, file.display_window)) {
     const Rect display = file.display_window;
     frame_.info.picture = {display.x - window_.x, display.y - window_.y, display.width,
@@ -46,10 +46,6 @@ class Importer {
   }
 
  private:
-  std::optional<Preset> PresetFor(const ImageFile& file) const {
-    return options_.from.empty() ? DetectPreset(file) : LoadPreset(options_.from);
-  }
-
   void From(const Path& separate, void (Importer::*read)(const Supplier&)) {
     if (separate.empty()) return (this->*read)(main_);
     const ImageFile file = ReadImageFile(separate);
@@ -60,7 +56,7 @@ class Importer {
         Fail("the file is {}x{}, but the colour is {}x{}", size.width, size.height, picture.width,
              picture.height);
       }
-      (this->*read)({file, PresetFor(file), separate, true});
+      (this->*read)({file, ChoosePreset(file, options_.from), separate, true});
     });
   }
 

@@ -57,6 +57,14 @@ bool NamesProducer(const ImageFile& file, const Preset& preset) {
 
 }  // namespace
 
+Float2 StoredPerUv(VectorUnit unit, VectorDirection direction, YAxis y, Float2 picture_size) {
+  Float2 per_uv = {1, 1};
+  if (unit == VectorUnit::kPixels) per_uv = picture_size;
+  if (unit == VectorUnit::kNdc) per_uv = {2, 2};
+  if (y == YAxis::kUp) per_uv.y = -per_uv.y;
+  return direction == VectorDirection::kToCurrent ? per_uv * -1 : per_uv;
+}
+
 void Preset::Declare(ParamTable& table) {
   constexpr Limits kDistance = {0, 1e30};
   table.Text("about", about, "One line for lists of presets");
@@ -147,6 +155,10 @@ std::optional<Preset> DetectPreset(const ImageFile& file) {
     found = preset;
   }
   return found;
+}
+
+std::optional<Preset> ChoosePreset(const ImageFile& file, std::string_view from) {
+  return from.empty() ? DetectPreset(file) : LoadPreset(from);
 }
 
 std::string MatchChannel(const ImageFile& file, std::string_view patterns,

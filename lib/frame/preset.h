@@ -18,6 +18,9 @@ enum class VectorUnit { kUnknown, kPixels, kUv, kNdc };
 enum class VectorDirection { kFromCurrent, kToCurrent };
 enum class YAxis { kDown, kUp };
 
+// What a file stores for a motion of one unit of UV, along each axis.
+Float2 StoredPerUv(VectorUnit unit, VectorDirection direction, YAxis y, Float2 picture_size);
+
 // Names of channels and attributes are lists, with commas between, in which * stands for any text.
 struct Preset {
   std::string name;
@@ -61,6 +64,9 @@ Preset LoadPreset(std::string_view spec);
 
 // The preset of the producer that a file names. None if it names none, or several.
 std::optional<Preset> DetectPreset(const ImageFile& file);
+
+// `from` if it is given, and otherwise that.
+std::optional<Preset> ChoosePreset(const ImageFile& file, std::string_view from);
 
 // The channel that the first fitting pattern names, or "". Of several, the one in the same render
 // layer as the channel `beside` is taken; throws if that does not settle it.

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/clock.h"
+#include "base/memory.h"
 
 namespace lensref {
 namespace {
@@ -13,6 +14,24 @@ bool CanFuse(const Stage& stage, const std::vector<int>& released) {
   return stage.cpu_with_next && std::ranges::all_of(stage.writes, [&](const Buffer& buffer) {
            return std::ranges::count(released, buffer.id) > 0;
          });
+}
+
+// The most that the program's buffers take at one time.
+double PeakBytes(const Program& program, const std::vector<std::vector<int>>& releases) {
+  const auto bytes = [&](int id) {
+    return static_cast<double>(Image::FloatsFor(program.buffers[id].shape) * sizeof(float));
+  };
+  double live = 0;
+  for (int id = 0; id < std::ssize(program.buffers); ++id) {
+    if (program.buffers[id].content) live += bytes(id);
+  }
+  double peak = live;
+  for (size_t i = 0; i < program.stages.size(); ++i) {
+    for (const Buffer& buffer : program.stages[i].writes) live += bytes(buffer.id);
+    peak = std::max(peak, live);
+    for (const int id : releases[i]) live -= program.buffers[id].content ? 0 : bytes(id);
+  }
+  return peak;
 }
 
 }  // namespace
@@ -32,6 +51,7 @@ Execution CpuExecutor::Run(const Program& program) {
   for (const BufferInfo& buffer : program.buffers) execution.images.push_back(buffer.content);
   execution.seconds.resize(program.stages.size());
   const auto releases = program.Releases();
+  RequireMemory(PeakBytes(program, releases), "running the passes");
 
   for (size_t first = 0; first < program.stages.size();) {
     const Stopwatch stopwatch;

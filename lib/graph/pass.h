@@ -52,6 +52,8 @@ class Pass {
   const PassType& type() const { return *type_; }
   // As --pass would take it: the name, and the settings that are not the default.
   std::string Spec() const;
+  // For reading the settings.
+  ParamTable Table() const { return body_->Table(); }
   void PlanStages(Plan& plan) const;
 
  private:

@@ -158,7 +158,7 @@ void WriteImageFile(const ImageFile& file, const Path& path, const WriteOptions&
   if (alpha == nullptr || (display && !IsCutOut(*alpha))) names.pop_back();
   ImageRef colour = GatherChannels(file, names, file.display_window);
   if (display && names.size() == 4 && file.premultiplied) colour = WithoutAlphaFactor(*colour);
-  if (format.extension == ".png") return WriteFile(path, EncodePng(*colour));
+  if (format.extension == ".png") return WriteFile(path, EncodePngWithText(*colour, file.attributes));
   WriteWithOiio(*colour, path);
 }
 

@@ -8,3 +8,5 @@ foreach(module scene gpu metrics report reference)
 endforeach()
 list(TRANSFORM modules PREPEND lensref_)
 lensref_module(jobs PUBLIC ${modules} PRIVATE nlohmann_json::nlohmann_json)
+set_property(SOURCE fingerprint.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+  LENSREF_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,14 @@
 #include "jobs/apply.h"
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/hash.h"
+#include "frame/preset.h"
+#include "frame/sidecar.h"
+#include "jobs/fingerprint.h"
+#include "jobs/frame_loop.h"
+#include "jobs/partial_frame.h"
 #include "scene/scene_file.h"
 
 namespace lensref {
@@ -39,6 +46,104 @@ void NoteIdlePasses(const Camera& camera, FramesReport& report) {
   }
 }
 
+// The first frame is read at once, since it may name the passes.
+class FileFrames : public FrameMaker {
+ public:
+  FileFrames(const ApplyJob& job, bool sequence, const FrameRange& frames, std::vector<Pass> asked)
+      : job_(job), sequence_(sequence), frames_(frames), passes_(std::move(asked)) {
+    // A gap is better found now than after hours of work.
+    for (int number = frames.first; sequence && number <= frames.last; ++number) {
+      const FileReader exists(PathOf(job.input, number));
+    }
+    first_ = Read(frames.first, first_report_);
+    if (!sequence) frames_ = {first_->info.number, first_->info.number};
+    if (passes_.empty()) passes_ = PendingPasses(*first_);
+    first_header_ = {first_->info, first_->provenance};
+  }
+
+  const FrameRange& frames() const { return frames_; }
+  const std::vector<Pass>& passes() const { return passes_; }
+  const Camera& camera() const { return first_header_.info.camera; }
+
+  Frame Make(int number, const Progress& /*progress*/, FramesReport& report) override {
+    if (number == frames_.first) report.Add(first_report_);
+    Frame frame = number == frames_.first ? *std::move(first_) : Read(number, report);
+    first_.reset();
+    FrameInfo& info = frame.info;
+    if (!info.previous_camera && !info.cut && number > frames_.first) {
+      FramesReport unused;
+      info.previous_camera = last_number_ == number - 1 ? last_camera_ : Read(number - 1, unused).info.camera;
+    }
+    last_number_ = number;
+    last_camera_ = info.camera;
+    ForgetPendingPasses(frame);
+    return frame;
+  }
+
+  bool Reads() const override { return true; }
+
+  std::string SharedDigest() const override {
+    Digest digest;
+    for (const Setting& setting : job_.frames.settings) {
+      const std::string text = ToText(setting.value);
+      digest.Add(setting.key).Add(text).Add(FileDigest(text));
+    }
+    if (!job_.import.from.empty()) {
+      Preset preset = LoadPreset(job_.import.from);
+      digest.Add(TableDigest(TableOf(preset)));
+    }
+    return digest.Hex();
+  }
+
+  std::string DigestOf(int number) const override {
+    Digest digest;
+    digest.Add(SharedDigest());
+    for (const Path& path : {job_.input, job_.import.depth, job_.import.velocity, SidecarPath(job_.input)}) {
+      digest.Add(FileDigest(PathOf(path, number)));
+    }
+    // It may give the previous camera.
+    if (number > frames_.first) digest.Add(FileDigest(SidecarPath(PathOf(job_.input, number - 1))));
+    return digest.Hex();
+  }
+
+  Chain ChainFor(const Frame& /*frame*/) const override {
+    return FinishingChain(passes_, first_header_, IsDisplayFormat(job_.frames.output));
+  }
+
+ private:
+  Path PathOf(const Path& path, int number) const {
+    return sequence_ ? FramePath(path, number) : path;
+  }
+
+  Frame Read(int number, FramesReport& report) const {
+    const Stopwatch loading;
+    const Path path = PathOf(job_.input, number);
+    ImportOptions import = job_.import;
+    import.depth = PathOf(import.depth, number);
+    import.velocity = PathOf(import.velocity, number);
+    ImportedFrame imported = ReadFrameWithSettings(path, import, job_.frames.settings);
+    if (PartialFrame::IsPart(imported.frame)) {
+      FailAt({path.string()}, "this is only a part of a frame; join the parts with 'merge'");
+    }
+    if (sequence_) imported.frame.info.number = number;
+    report.seconds.load += loading.Seconds();
+    report.non_finite += imported.non_finite;
+    report.coc_step = std::max(report.coc_step, imported.coc_step);
+    for (const std::string& note : imported.notes) report.AddNote(note);
+    return std::move(imported.frame);
+  }
+
+  const ApplyJob& job_;
+  bool sequence_;
+  FrameRange frames_;
+  std::vector<Pass> passes_;
+  std::optional<Frame> first_;
+  Frame first_header_;
+  FramesReport first_report_;
+  std::optional<int> last_number_;
+  Camera last_camera_;
+};
+
 }  // namespace
 
 ImportedFrame ReadFrameWithSettings(const Path& path, ImportOptions options,
@@ -60,42 +165,20 @@ FramesReport RunApply(const ApplyJob& job) {
   if (!sequence && output.frames && output.frames->count() > 1) {
     FailAt({job.input.string()}, "a sequence needs #### in the input's name, for the frame number");
   }
+  if (!sequence && output.shard.given) {
+    FailAt({"--shard"}, "apply splits a sequence, not a frame");
+  }
   const FrameRange frames = output.frames ? *output.frames
                             : sequence    ? FindFrames(job.input)
                                           : FrameRange{};
-  const std::vector<Pass> asked = MakePasses(output.passes);
+  std::vector<Pass> asked = MakePasses(output.passes);
   CheckOutput(output, frames);
   const std::unique_ptr<Executor> executor = MakeExecutor(output.backend, PassShaders());
 
   FramesReport report;
-  std::optional<Chain> chain;
-  std::optional<Camera> camera;
-  for (int number = frames.first; number <= frames.last; ++number) {
-    const auto path_of = [&](const Path& path) {
-      return sequence ? FramePath(path, number) : path;
-    };
-    const Stopwatch loading;
-    ImportOptions import = job.import;
-    import.depth = path_of(import.depth);
-    import.velocity = path_of(import.velocity);
-    ImportedFrame imported = ReadFrameWithSettings(path_of(job.input), import, output.settings);
-    report.seconds.load += loading.Seconds();
-    report.non_finite += imported.non_finite;
-    for (const std::string& note : imported.notes) report.AddNote(note);
-
-    Frame& frame = imported.frame;
-    if (sequence) frame.info.number = number;
-    if (!frame.info.previous_camera && !frame.info.cut) frame.info.previous_camera = camera;
-    camera = frame.info.camera;
-    if (!chain) {
-      chain = FinishingChain(asked.empty() ? PendingPasses(frame) : asked, frame,
-                             IsDisplayFormat(output.output));
-    }
-    ForgetPendingPasses(frame);
-    FinishFrame(output, frame, *chain, *executor, report);
-    if (output.progress) output.progress((number - frames.first + 1.0) / frames.count());
-  }
-  NoteIdlePasses(*camera, report);
+  FileFrames maker(job, sequence, frames, std::move(asked));
+  RunFrames(output, maker.frames(), maker.passes(), maker, *executor, report);
+  NoteIdlePasses(maker.camera(), report);
   return report;
 }
 

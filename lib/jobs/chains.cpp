@@ -73,13 +73,17 @@ void RecordPendingPasses(const std::vector<PassSpec>& specs, Frame& frame) {
   if (!lines.empty()) frame.provenance.notes[kPendingNote] = Join(lines, "\n");
 }
 
+std::vector<Pass> RecordedPasses(const Frame& frame) {
+  const auto note = frame.provenance.notes.find(kPendingNote);
+  if (note == frame.provenance.notes.end()) return {};
+  std::vector<Pass> passes;
+  for (const std::string& spec : Split(note->second, '\n')) passes.push_back(PassNamed(spec));
+  return passes;
+}
+
 std::vector<Pass> PendingPasses(const Frame& frame) {
   const Provenance& provenance = frame.provenance;
-  if (const auto note = provenance.notes.find(kPendingNote); note != provenance.notes.end()) {
-    std::vector<Pass> passes;
-    for (const std::string& spec : Split(note->second, '\n')) passes.push_back(PassNamed(spec));
-    return passes;
-  }
+  if (provenance.notes.contains(kPendingNote)) return RecordedPasses(frame);
   const bool untouched =
       provenance.passes.empty() && (provenance.method.empty() || provenance.method == "pinhole");
   return untouched ? DefaultPasses(frame.info.camera) : std::vector<Pass>();

@@ -26,6 +26,7 @@ Chain FinishingChain(std::vector<Pass> passes, const Frame& frame, bool for_disp
 
 // A pinhole frame records the passes that its scene would run, so that `apply` can run them.
 void RecordPendingPasses(const std::vector<PassSpec>& specs, Frame& frame);
+std::vector<Pass> RecordedPasses(const Frame& frame);
 // Those, or the default ones if no lens or shutter has touched the frame.
 std::vector<Pass> PendingPasses(const Frame& frame);
 void ForgetPendingPasses(Frame& frame);

@@ -25,6 +25,15 @@ void Dump(const Path& folder, const ChainResult& result) {
 
 }  // namespace
 
+void FramesReport::Add(const FramesReport& made) {
+  seconds.load += made.seconds.load;
+  seconds.render += made.seconds.render;
+  rays += made.rays;
+  non_finite += made.non_finite;
+  coc_step = std::max(coc_step, made.coc_step);
+  for (const std::string& note : made.notes) AddNote(note);
+}
+
 void FramesReport::AddPasses(const std::vector<PassReport>& frame_passes) {
   passes.resize(std::max(passes.size(), frame_passes.size()));
   for (size_t i = 0; i < frame_passes.size(); ++i) {
@@ -48,7 +57,9 @@ void FramesReport::AddPasses(const std::vector<PassReport>& frame_passes) {
 }
 
 void FramesReport::AddNote(const std::string& note) {
-  if (std::ranges::find(notes, note) == notes.end()) notes.push_back(note);
+  constexpr size_t kMostNotes = 20;  // Every frame of a long sequence may have one of its own.
+  if (notes.size() > kMostNotes || std::ranges::find(notes, note) != notes.end()) return;
+  notes.push_back(notes.size() < kMostNotes ? note : "further notes are left out");
 }
 
 void CheckOutput(const FramesJob& job, const FrameRange& frames) {
@@ -59,21 +70,18 @@ void CheckOutput(const FramesJob& job, const FrameRange& frames) {
   CheckWritable(FramePath(job.output, frames.first), job.writing);
 }
 
-void FinishFrame(const FramesJob& job, const Frame& frame, Chain& chain, Executor& executor,
-                 FramesReport& report) {
+Frame RunChain(const FramesJob& job, const Frame& frame, Chain& chain, Executor& executor,
+               bool wanted, FramesReport& report) {
+  const bool dump = wanted && !job.dump.empty();
   const Stopwatch running;
-  const ChainResult result = chain.Run(frame, executor, !job.dump.empty());
+  ChainResult result = chain.Run(frame, executor, dump);
   report.seconds.passes += running.Seconds();
   report.AddPasses(result.passes);
-  if (result.frame.provenance.history_reset) report.history_resets.push_back(frame.info.number);
-
-  const Stopwatch writing;
-  if (!job.dump.empty())
-    Dump(IsPattern(job.output) ? job.dump / FramePath("####", frame.info.number) : job.dump,
-         result);
-  report.outputs.push_back(FramePath(job.output, frame.info.number));
-  WriteFrame(result.frame, report.outputs.back(), job.writing);
-  report.seconds.write += writing.Seconds();
+  if (dump) {
+    const Path number = FramePath("####", frame.info.number);
+    Dump(IsPattern(job.output) ? job.dump / number : job.dump, result);
+  }
+  return std::move(result.frame);
 }
 
 }  // namespace lensref

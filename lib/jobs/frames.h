@@ -10,6 +10,7 @@
 #include "image/image_file.h"
 #include "jobs/chains.h"
 #include "jobs/sequence.h"
+#include "jobs/shard.h"
 
 namespace lensref {
 
@@ -21,6 +22,8 @@ struct FramesJob {
   BackendChoice backend;
   WriteOptions writing;
   Path dump;
+  Shard shard;
+  bool resume = false;
   Progress progress;
 };
 
@@ -31,13 +34,17 @@ struct Seconds {
 // Sums over a sequence; for radius and truncation, the largest.
 struct FramesReport {
   std::vector<Path> outputs;
+  std::vector<Path> skipped;  // Found finished by --resume.
   Seconds seconds;
   std::vector<PassReport> passes;
   std::vector<int> history_resets;
   int64_t rays = 0;
   int64_t non_finite = 0;
+  float coc_step = 0;
   std::vector<std::string> notes;
 
+  // Adds the times, counts and notes of making a frame.
+  void Add(const FramesReport& made);
   void AddPasses(const std::vector<PassReport>& frame_passes);
   // Each note is kept once.
   void AddNote(const std::string& note);
@@ -46,8 +53,8 @@ struct FramesReport {
 // Throws unless the job's output can take `frames`. For use before long work.
 void CheckOutput(const FramesJob& job, const FrameRange& frames);
 
-// Runs the next frame through the chain, and writes it and any dumps.
-void FinishFrame(const FramesJob& job, const Frame& frame, Chain& chain, Executor& executor,
-                 FramesReport& report);
+// Runs the next frame through the chain. Dumps are written only for a frame that is `wanted`.
+Frame RunChain(const FramesJob& job, const Frame& frame, Chain& chain, Executor& executor,
+               bool wanted, FramesReport& report);
 
 }  // namespace lensref

@@ -1,5 +1,14 @@
 #include "jobs/render.h"
 
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "jobs/checkpoint.h"
+#include "jobs/fingerprint.h"
+#include "jobs/frame_loop.h"
+#include "jobs/merge.h"
 #include "scene/scene.h"
 
 namespace lensref {
@@ -14,6 +23,149 @@ Method MethodOf(Technique technique) {
 const std::vector<PassSpec>& ChosenSpecs(const Scene& scene, const std::vector<PassSpec>& asked) {
   return asked.empty() ? scene.file().passes : asked;
 }
+
+// Counts planes: the renderer's, and the least that passes add. Plans check their own needs later.
+void CheckMemory(const Scene& scene, Technique technique, bool has_passes) {
+  const ImageOptions& image = scene.file().image;
+  const bool pinhole = MethodOf(technique) == Method::kPinhole;
+  const double scale = pinhole ? image.supersample : 1;
+  const double pixels = scale * (image.width + 2 * image.overscan) * scale *
+                        (image.height + 2 * image.overscan);
+  const int surfaces = pinhole && image.layers > 1 ? image.layers + 1 : 1;
+  const int planes = (pinhole ? 9 * surfaces : 7) + (has_passes ? 4 : 0);
+  RequireMemory(pixels * planes * sizeof(float), "this frame");
+}
+
+class SceneFrames : public FrameMaker {
+ public:
+  SceneFrames(const RenderJob& job, const Scene& scene, const std::vector<Pass>& passes,
+              const FrameRange& frames)
+      : job_(job), scene_(scene), passes_(passes), frames_(frames), renderer_(scene) {}
+
+  Frame Make(int number, const Progress& progress, FramesReport& report) override {
+    const SlicedRender sliced = Slices(number, {}, progress, report);
+    Frame frame = sliced.IsOneSlice() ? sliced.render(sliced.bands, 0) : Run(sliced, report).Whole();
+    if (ForApply()) RecordPendingPasses(ChosenSpecs(scene_, job_.frames.passes), frame);
+    return frame;
+  }
+
+  bool Reads() const override { return false; }
+  std::string SharedDigest() const override {
+    RenderRecipe recipe = job_.how;
+    Digest digest;
+    digest.Add(scene_.digest()).Add(TableDigest(TableOf(recipe)));
+    if (job_.how.technique == Technique::kPinhole) {
+      digest.Add(PassesDigest(MakePasses(ChosenSpecs(scene_, job_.frames.passes))));
+    }
+    return digest.Hex();
+  }
+  std::string DigestOf(int number) const override {
+    return Digest().Add(SharedDigest()).Add(std::to_string(number)).Hex();
+  }
+  bool IsCut(int number) const override { return scene_.IsCut(number); }
+  Chain ChainFor(const Frame& frame) const override {
+    return ForApply() ? Chain({})
+                      : FinishingChain(passes_, frame, IsDisplayFormat(job_.frames.output));
+  }
+  void Written(int number) const override {
+    std::error_code ignored;
+    std::filesystem::remove(CheckpointPath(FramePath(job_.frames.output, number)), ignored);
+  }
+
+  // Writes the job's bands of one frame, with all that `merge` needs to finish it.
+  void WriteShard(int number, FramesReport& report) {
+    const FramesJob& job = job_.frames;
+    const Path path = FramePath(job.output, number);
+    if (Lowercase(path.extension().string()) != ".exr") {
+      FailAt({path.string()}, "a shard of a frame must be an .exr; 'merge' can write this format");
+    }
+    const std::string shard = fmt::format("{}/{}", job.shard.index, job.shard.count);
+    const std::string passes = PassesDigest(PassesForMerge());
+    const std::string digest = OutputDigest(DigestOf(number) + shard, passes, job);
+    if (job.resume && IsFinished(path, digest)) return report.skipped.push_back(path);
+
+    PartialFrame part = Run(Slices(number, job.shard, job.progress, report), report);
+    const Stopwatch writing;
+    std::vector<PassSpec> specs;
+    for (const Pass& pass : PassesForMerge()) specs.push_back(ParsePassSpec(pass.Spec(), {}));
+    RecordPendingPasses(specs, part.header());
+    part.header().provenance.notes.insert(
+        {{kShardNote, shard},
+         {kInputsNote, digest},
+         {kRenderDigestNote, DigestOf(number)},
+         {kPassesDigestNote, passes},
+         {kPinholeNote, job_.how.technique == Technique::kPinhole ? "yes" : ""},
+         {kCompressionNote, job.writing.compression},
+         {kHalfNote, job.writing.half ? "yes" : ""}});
+    part.Write(path);
+    Written(number);
+    report.outputs.push_back(path);
+    report.seconds.write += writing.Seconds();
+  }
+
+ private:
+  bool ForApply() const {
+    return job_.how.technique == Technique::kPinhole && !IsDisplayFormat(job_.frames.output);
+  }
+
+  std::vector<Pass> PassesForMerge() const {
+    return ForApply() ? MakePasses(ChosenSpecs(scene_, job_.frames.passes)) : passes_;
+  }
+
+  // Shards take turns at the bands, so that each gets its share of the dear ones.
+  SlicedRender Slices(int number, const Shard& shard, const Progress& progress,
+                      FramesReport& report) {
+    const Method method = MethodOf(job_.how.technique);
+    const Shape shape = renderer_.BufferShape(method);
+    SlicedRender sliced{
+        .checkpoint = CheckpointPath(FramePath(job_.frames.output, number)),
+        .digest = fmt::format("{} {}/{}", OutputDigest(DigestOf(number), "", {}), shard.index, shard.count),
+        .resume = job_.frames.resume,
+        .height = shape.height};
+    for (int band = shard.index; band * kBandRows < shape.height; band += shard.count) {
+      sliced.bands.push_back(band);
+    }
+    // In a sequence, accumulate may share whole views between frames.
+    if (method == Method::kRaytrace || (method == Method::kAccumulate && frames_.count() == 1)) {
+      constexpr int kTypicalSamples = 256;
+      sliced.rays_per_band = 1.0 * shape.width * kBandRows * job_.how.options.samples.value_or(kTypicalSamples);
+    }
+    const size_t total = sliced.bands.size();
+    sliced.render = [=, this, &report](const std::vector<int>& bands, int done) {
+      RenderRecipe recipe = job_.how;
+      if (std::ssize(bands) < DivideUp(shape.height, kBandRows)) {
+        recipe.options.wants_band = [&](int band) { return std::ranges::binary_search(bands, band); };
+      }
+      if (progress && !bands.empty()) {
+        recipe.options.progress = [&](double share) {
+          progress((done + share * static_cast<double>(bands.size())) / static_cast<double>(total));
+        };
+      }
+      const Stopwatch tracing;
+      Rendering rendering = RenderFrame(scene_, renderer_, number, recipe);
+      report.seconds.render += tracing.Seconds();
+      report.rays += rendering.rays;
+      return std::move(rendering.frame);
+    };
+    return sliced;
+  }
+
+  static PartialFrame Run(const SlicedRender& sliced, FramesReport& report) {
+    int resumed = 0;
+    PartialFrame part = sliced.Run(resumed);
+    if (resumed > 0) {
+      report.AddNote(fmt::format("resumed from a checkpoint with {} of {} bands of rows", resumed,
+                                 sliced.bands.size()));
+    }
+    return part;
+  }
+
+  const RenderJob& job_;
+  const Scene& scene_;
+  const std::vector<Pass>& passes_;
+  FrameRange frames_;
+  Renderer renderer_;
+};
 
 }  // namespace
 
@@ -55,28 +207,15 @@ FramesReport RunRender(const RenderJob& job) {
   const std::vector<Pass> passes =
       PassesAfter(job.how.technique, scene, frames.first, output.passes);
   CheckOutput(output, frames);
+  CheckMemory(scene, job.how.technique, !passes.empty());
   const std::unique_ptr<Executor> executor = MakeExecutor(output.backend, PassShaders());
-  Renderer renderer(scene);
+  SceneFrames maker(job, scene, passes, frames);
   report.seconds.load = loading.Seconds();
 
-  const bool for_display = IsDisplayFormat(output.output);
-  const bool for_apply = job.how.technique == Technique::kPinhole && !for_display;
-  std::optional<Chain> chain;
-  RenderRecipe recipe = job.how;
-  for (int number = frames.first; number <= frames.last; ++number) {
-    if (output.progress) {
-      recipe.options.progress = [&](double done) {
-        output.progress((number - frames.first + done) / frames.count());
-      };
-    }
-    const Stopwatch tracing;
-    Rendering rendering = RenderFrame(scene, renderer, number, recipe);
-    report.seconds.render += tracing.Seconds();
-    report.rays += rendering.rays;
-    if (for_apply) RecordPendingPasses(ChosenSpecs(scene, output.passes), rendering.frame);
-    if (!chain)
-      chain = for_apply ? Chain({}) : FinishingChain(passes, rendering.frame, for_display);
-    FinishFrame(output, rendering.frame, *chain, *executor, report);
+  if (output.shard.given && !(output.frames && IsPattern(output.output))) {
+    maker.WriteShard(frames.first, report);
+  } else {
+    RunFrames(output, frames, passes, maker, *executor, report);
   }
   return report;
 }

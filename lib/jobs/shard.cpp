@@ -17,7 +17,7 @@ Shard ParseShard(std::string_view text) {
     FailAt({"--shard"}, "expected I/N, with I from 0 to N - 1 and N up to {}, not '{}'",
            kMostShards, text);
   }
-  return {static_cast<int>(index), static_cast<int>(count)};
+  return {static_cast<int>(index), static_cast<int>(count), true};
 }
 
 }  // namespace lensref

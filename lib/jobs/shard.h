@@ -8,6 +8,7 @@ namespace lensref {
 struct Shard {
   int index = 0;
   int count = 1;
+  bool given = false;  // Even 0/1 asks for a part.
 };
 
 // Reads "I/N".

@@ -18,7 +18,8 @@ ImageFile ReadWithOiio(const Path& path);
 
 void CheckExrCompression(const std::string& name);
 void WriteExr(const ImageFile& file, const Path& path, const WriteOptions& options);
-// `image` has 1 to 4 planes.
+// `image` has 1 to 4 planes. A PNG keeps the attributes that are text.
+std::string EncodePngWithText(const Image& image, const Attributes& attributes);
 void WriteWithOiio(const Image& image, const Path& path);
 
 // An image for a reader to fill, after checking the size that a header claims against the limits.

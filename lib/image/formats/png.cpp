@@ -32,12 +32,36 @@ Transfer TransferOf(spng_ctx* png) {
 }
 
 Attributes AttributesOf(spng_ctx* png) {
+  Attributes attributes;
+  uint32_t count = 0;
+  spng_get_text(png, nullptr, &count);
+  std::vector<spng_text> texts(count);
+  if (count > 0) Check(spng_get_text(png, texts.data(), &count));
+  for (const spng_text& text : texts) {
+    // Other keywords could clash with the attributes that EXR defines.
+    const std::string name = text.keyword;
+    const bool safe = name.starts_with("lensref/") || std::isupper(name[0] & 0x7f) != 0;
+    if (safe && text.text != nullptr) attributes[name] = Attribute::OfText(text.text);
+  }
   uint8_t intent = 0;
   spng_chrm c{};
-  if (spng_get_srgb(png, &intent) == 0 || spng_get_chrm(png, &c) != 0) return {};
+  if (spng_get_srgb(png, &intent) == 0 || spng_get_chrm(png, &c) != 0) return attributes;
   const std::vector<double> xy = {c.red_x,  c.red_y,  c.green_x,       c.green_y,
                                   c.blue_x, c.blue_y, c.white_point_x, c.white_point_y};
-  return {{"chromaticities", Attribute::OfFloats("chromaticities", {xy.begin(), xy.end()})}};
+  attributes["chromaticities"] = Attribute::OfFloats("chromaticities", {xy.begin(), xy.end()});
+  return attributes;
+}
+
+// They point into `attributes`.
+std::vector<spng_text> TextsOf(Attributes& attributes) {
+  std::vector<spng_text> texts;
+  for (auto& [name, value] : attributes) {
+    spng_text text{.type = SPNG_TEXT, .length = value.bytes.size(), .text = value.bytes.data()};
+    if (value.type != "string" || value.bytes.empty() || name.size() >= sizeof(text.keyword)) continue;
+    name.copy(text.keyword, name.size());
+    texts.push_back(text);
+  }
+  return texts;
 }
 
 // Decodes to RGBA, and keeps the parts that `parts` lists.
@@ -113,7 +137,9 @@ ImageFile ReadPng(const FileReader& file) {
   return result;
 }
 
-std::string EncodePng(const Image& image) {
+std::string EncodePng(const Image& image) { return EncodePngWithText(image, {}); }
+
+std::string EncodePngWithText(const Image& image, const Attributes& attributes) {
   constexpr uint8_t kTypes[] = {SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA,
                                 SPNG_COLOR_TYPE_TRUECOLOR, SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
   if (image.planes() > 4) Fail("a PNG has 1 to 4 channels, not {}", image.planes());
@@ -124,6 +150,9 @@ std::string EncodePng(const Image& image) {
   const Context png(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
   Check(spng_set_ihdr(png.get(), &header));
   Check(spng_set_srgb(png.get(), 0));
+  Attributes copy = attributes;
+  std::vector<spng_text> texts = TextsOf(copy);
+  if (!texts.empty()) Check(spng_set_text(png.get(), texts.data(), static_cast<uint32_t>(texts.size())));
   Check(spng_set_option(png.get(), SPNG_ENCODE_TO_BUFFER, 1));
   // Several times as fast as the defaults, for files about a quarter larger.
   Check(spng_set_option(png.get(), SPNG_IMG_COMPRESSION_LEVEL, 2));
