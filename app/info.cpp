@@ -52,7 +52,7 @@ std::string Printable(std::string text) {
   return text;
 }
 
-Json ShowWindow(const char* name, Rect r, Console& console) {
+Json ShowWindow(std::string_view name, Rect r, Console& console) {
   console.Say("  {:<15} {}x{} from ({}, {})", name, r.width, r.height, r.x, r.y);
   return {r.x, r.y, r.x + r.width - 1, r.y + r.height - 1};
 }
@@ -79,18 +79,26 @@ void ShowChannels(const FileSummary& summary, Console& console, Json& json) {
 
 Json ShowFile(const Path& path, const FileSummary& summary, Console& console) {
   const ImageFile& file = summary.file;
+  const Rect data = file.parts.empty() ? file.data_window : file.parts[0].data_window;
   console.Say("{}: {}", path.string(), file.storage);
   Json json = {{"file", path.string()},
                {"storage", file.storage},
                {"width", file.display_window.width},
                {"height", file.display_window.height},
                {"display_window", ShowWindow("Display window", file.display_window, console)},
-               {"data_window", ShowWindow("Data window", file.data_window, console)},
+               {"data_window", ShowWindow("Data window", data, console)},
                {"preset", summary.preset.empty() ? Json() : Json(summary.preset)},
                {"presets_that_fit", summary.fitting},
                {"buffers", summary.buffers},
                {"notes", summary.notes},
                {"attributes", Json::object()}};
+  if (file.deep) json["deep_samples"] = file.deep->front().values.size();
+  for (const FilePart& part : file.parts) {
+    const std::string label = fmt::format("Part {}", Printable(part.name));
+    json["parts"].push_back({{"name", part.name},
+                             {"data_window", ShowWindow(label, part.data_window, console)},
+                             {"channels", part.channels}});
+  }
   std::string preset = summary.preset.empty() ? "none" : summary.preset;
   if (summary.preset.empty() && !summary.fitting.empty()) {
     preset += fmt::format("; these would fit: {}", Join(summary.fitting, ", "));

@@ -51,7 +51,7 @@ Channel Resample(const Channel& channel, const FrameSource& source, const ImageF
 // Gives `file` the windows that the frame was read with, unless passes have resized it.
 bool RestoreWindows(const FrameSource& source, ImageFile& file) {
   const Rect display = source.display_window;
-  const Rect whole = Union(source.data_window, display);
+  const Rect whole = source.buffer_window;
   if (file.display_window != Rect{0, 0, display.width, display.height} ||
       file.data_window != Rect{whole.x - display.x, whole.y - display.y, whole.width, whole.height}) {
     return false;

@@ -13,6 +13,7 @@ namespace lensref {
 struct FrameSource {
   Rect data_window;
   Rect display_window;
+  Rect buffer_window;           // What the frame's buffers covered.
   std::vector<Channel> extras;  // Over the data window.
   Attributes attributes;
   // For a buffer that the frame lacks: why, and what would supply it.

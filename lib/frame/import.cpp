@@ -285,6 +285,21 @@ class Importer {
     }
   }
 
+  // A single part is written, and its data window is that of the colour.
+  Rect OutputWindow() {
+    const ImageFile& file = main_.file;
+    if (main_.preset && main_.preset->fill_display) return window_;
+    for (const FilePart& part : file.parts) {
+      if (std::ranges::count(part.channels, colour_[0]) == 0) continue;
+      if (part.data_window != file.data_window) {
+        Note("other parts are cut to the data window of '{}'; --from {}:fill_display=true keeps "
+             "them whole", part.name, main_.preset ? main_.preset->name : "raw");
+      }
+      return part.data_window;
+    }
+    return file.data_window;
+  }
+
   // A channel that was read is kept as well, unless its buffer will be written under its name.
   void KeepTheRest() {
     const ImageFile& file = main_.file;
@@ -293,8 +308,8 @@ class Importer {
         if (read_.contains(name)) used_.insert(name);
       }
     }
-    const bool grow = main_.preset && main_.preset->fill_display;
-    source_->data_window = grow ? window_ : file.data_window;
+    source_->data_window = OutputWindow();
+    source_->buffer_window = window_;
     source_->display_window = file.display_window;
     for (const Channel& channel : file.channels) {
       const bool layer = channel.name.starts_with("layer") && read_.contains(channel.name);

@@ -60,6 +60,19 @@ struct Transfer {
   bool operator==(const Transfer&) const = default;
 };
 
+struct FilePart {
+  std::string name;
+  Rect data_window;
+  std::vector<std::string> channels;  // As they are named in the whole.
+};
+
+// All the samples of one channel, pixel after pixel.
+struct DeepSamples {
+  std::string name;
+  SampleType type = SampleType::kFloat;
+  std::vector<float> values;
+};
+
 struct ImageFile {
   Rect data_window;     // Where the channels' pixels lie.
   Rect display_window;  // The picture, in the same coordinates.
@@ -69,7 +82,10 @@ struct ImageFile {
   Attributes attributes;
   Transfer transfer;
   bool premultiplied = true;
-  bool deep = false;    // The hidden layers were made from deep samples.
+  // Of a multi-part EXR, whose data window above is the union of theirs.
+  std::vector<FilePart> parts;
+  // Of a deep EXR, whose channels above are made from these.
+  std::shared_ptr<const std::vector<DeepSamples>> deep;
   std::string storage;  // For people, such as "OpenEXR, tiled, piz".
 
   // Null if there is none.

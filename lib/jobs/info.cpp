@@ -1,8 +1,10 @@
 #include "jobs/info.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -11,16 +13,17 @@
 namespace lensref {
 namespace {
 
-ChannelSummary Summarise(const ImageFile& file, const Channel& channel) {
+ChannelSummary Summarise(const std::string& name, SampleType type,
+                         const std::vector<std::span<const float>>& rows) {
   constexpr const char* kTypes[] = {"float", "half", "uint", "8-bit", "16-bit", "24-bit"};
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  ChannelSummary summary{channel.name, kTypes[static_cast<int>(channel.type)], kInfinity, -kInfinity};
-  const Rect data = file.data_window;
-  for (int y = 0; y < data.height; ++y) {
-    const float* const floats = channel.Row(y);
-    const uint32_t* const integers = channel.image->UintRow(channel.plane, y);
-    for (int x = 0; x < data.width; ++x) {
-      const double value = channel.type == SampleType::kUint32 ? static_cast<double>(integers[x]) : floats[x];
+  ChannelSummary summary{name, kTypes[static_cast<int>(type)], kInfinity, -kInfinity};
+  double finite = 0;
+  for (const std::span<const float> row : rows) {
+    for (const float& sample : row) {
+      const double value = type == SampleType::kUint32
+                               ? static_cast<double>(std::bit_cast<uint32_t>(sample))
+                               : sample;
       if (!std::isfinite(value)) {
         ++summary.non_finite;
         continue;
@@ -28,12 +31,40 @@ ChannelSummary Summarise(const ImageFile& file, const Channel& channel) {
       summary.min = std::min(summary.min, value);
       summary.max = std::max(summary.max, value);
       summary.mean += value;
+      ++finite;
     }
   }
-  const int64_t finite = int64_t{data.width} * data.height - summary.non_finite;
-  summary.mean /= static_cast<double>(finite);
+  summary.mean /= finite;
   if (finite == 0) summary.min = summary.max = summary.mean;
   return summary;
+}
+
+// The rows that the channel's own part has.
+std::vector<std::span<const float>> RowsOf(const ImageFile& file, const Channel& channel) {
+  Rect window = file.data_window;
+  for (const FilePart& part : file.parts) {
+    if (std::ranges::count(part.channels, channel.name) != 0) window = part.data_window;
+  }
+  std::vector<std::span<const float>> rows;
+  for (int y = window.y; y < window.y + window.height; ++y) {
+    rows.emplace_back(channel.Row(y - file.data_window.y) + (window.x - file.data_window.x),
+                      window.width);
+  }
+  return rows;
+}
+
+std::vector<ChannelSummary> SummariseChannels(const ImageFile& file) {
+  std::vector<ChannelSummary> summaries;
+  if (file.deep && file.parts.empty()) {
+    for (const DeepSamples& c : *file.deep) summaries.push_back(Summarise(c.name, c.type, {c.values}));
+    return summaries;
+  }
+  summaries.resize(file.channels.size());
+  ParallelFor(static_cast<int>(summaries.size()), 1, [&](Range one) {
+    const Channel& channel = file.channels[one.begin];
+    summaries[one.begin] = Summarise(channel.name, channel.type, RowsOf(file, channel));
+  });
+  return summaries;
 }
 
 void AddPair(std::vector<ChannelPairFit>& pairs, const ImageFile& file, const std::string& x,
@@ -92,10 +123,7 @@ void Conclude(ChannelPairFit& pair, const std::optional<Preset>& preset, const I
 FileSummary SummariseFile(const Path& path, const ImportOptions& options) {
   FileSummary summary{.file = ReadImageFile(path)};
   const ImageFile& file = summary.file;
-  summary.channels.resize(file.channels.size());
-  ParallelFor(static_cast<int>(file.channels.size()), 1, [&](Range one) {
-    summary.channels[one.begin] = Summarise(file, file.channels[one.begin]);
-  });
+  summary.channels = SummariseChannels(file);
   summary.fitting = PresetsThatFit(file, &Preset::depth_channel);
   for (const std::string& name : PresetsThatFit(file, &Preset::velocity_x)) {
     if (std::ranges::count(summary.fitting, name) == 0) summary.fitting.push_back(name);

@@ -10,7 +10,7 @@
 
 namespace lensref {
 
-// Of the finite values in the data window.
+// Of the finite values in the data window, or of all deep samples.
 struct ChannelSummary {
   std::string name;
   std::string type;

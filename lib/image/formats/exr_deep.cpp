@@ -152,7 +152,7 @@ void FillRows(const DeepPixels& deep, Range rows, Image& image) {
 }  // namespace
 
 void ReadDeepExr(const FileReader& file, const ExrPart& part, ImageFile& picture) {
-  const DeepPixels deep = ReadSamples(file, part);
+  DeepPixels deep = ReadSamples(file, part);
   const int layers = static_cast<int>(std::min(std::ranges::max(deep.counts), kMostLayers));
   const Rect data = picture.data_window;
   const int channels = static_cast<int>(deep.channels.size());
@@ -165,8 +165,10 @@ void ReadDeepExr(const FileReader& file, const ExrPart& part, ImageFile& picture
     picture.channels.push_back({(slice == 0 ? "" : LayerPrefix(slice - 1)) + channel.name, image,
                                 plane, channel.type});
   }
-  picture.deep = true;
   picture.storage += fmt::format(", {} samples", deep.channels[0].samples.size());
+  auto samples = std::make_shared<std::vector<DeepSamples>>();
+  for (DeepChannel& c : deep.channels) samples->push_back({c.name, c.type, std::move(c.samples)});
+  picture.deep = samples;
 }
 
 }  // namespace lensref

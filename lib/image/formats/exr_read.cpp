@@ -222,9 +222,11 @@ ImageFile JoinParts(const std::vector<ImageFile>& parts) {
   for (const ImageFile& part : parts) whole.data_window = Union(whole.data_window, part.data_window);
   for (const ImageFile& part : parts) {
     const std::string prefix = PrefixFor(part, whole);
+    whole.parts.push_back({TextOf(part, "name"), part.data_window});
     for (const Channel& channel : part.channels) {
       whole.channels.push_back(Reframe(channel, part.data_window, whole.data_window));
       whole.channels.back().name = prefix + channel.name;
+      whole.parts.back().channels.push_back(prefix + channel.name);
     }
   }
   return whole;

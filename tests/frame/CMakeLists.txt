@@ -1,0 +1,1 @@
+lensref_test(frame lensref_frame)

@@ -1,0 +1,146 @@
+// Formats other than EXR, and the way from stored values to linear Rec.709.
+#include <cstring>
+
+#include "image/colour.h"
+#include "tests/support/check.h"
+#include "tests/support/images.h"
+#include "tests/support/paths.h"
+
+namespace lensref {
+namespace {
+
+using test::Containing;
+using test::ErrorOf;
+using test::Near;
+
+ImageFile Flat(const std::vector<float>& values) {
+  return ImageFileOf(Share(test::Paint({16, 8, static_cast<int>(values.size())},
+                                       [&](int plane, int, int) { return values[plane]; })));
+}
+
+template <class Number>
+std::string Bytes(const std::vector<Number>& numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
+}
+
+// With a DXGI format, or else with a Direct3D 9 one in the FourCC.
+std::string DdsHeader(uint32_t width, uint32_t height, uint32_t format, bool dxgi = true) {
+  std::vector<uint32_t> words(dxgi ? 37 : 32);
+  words[0] = 0x20534444;
+  words[1] = 124;
+  words[3] = height;
+  words[4] = width;
+  words[19] = 32;
+  words[20] = 4;
+  words[21] = dxgi ? 0x30315844 : format;
+  if (dxgi) words[32] = format;
+  return Bytes(words);
+}
+
+TEST_CASE("PNG keeps every code, and is read as sRGB") {
+  const test::TempFolder folder;
+  const Image codes = test::Paint({256, 2}, [](int, int x, int) { return x / 255.0f; });
+  const Path path = folder.Write("grey.png", EncodePng(codes));
+  CHECK(Identical(*ReadImageFile(path).Find("Y")->image, codes));
+  const ImageRef colour = ReadColour(path);
+  CHECK(colour->At(1, 128, 0) == Near(0.2158605, 1e-6));
+  CHECK(colour->At(1, 5, 0) == Near(5 / 255.0 / 12.92, 1e-8));
+  CHECK(colour->At(3, 0, 0) == 1);
+}
+
+TEST_CASE("PNG and TGA store straight alpha, which is multiplied in after the curve") {
+  const test::TempFolder folder;
+  for (const char* const name : {"a.png", "a.tga"}) {
+    WriteImageFile(Flat({0.4f, 0.4f * 128 / 255, 0, 0.4f}), folder / name);
+    CHECK(ReadImageFile(folder / name).Find("R")->Row(0)[0] == 1);
+    CHECK(ReadColour(folder / name)->At(1, 0, 0) == Near(0.4 * 0.2158605, 1e-5));
+  }
+  WriteImageFile(Flat({0.5f, 0.5f, 0.5f, 0}), folder / "b.png");
+  CHECK(ReadImageFile(folder / "b.png").Find("A") == nullptr);
+}
+
+TEST_CASE("JPEG is sRGB, and TIFF, HDR and PFM are linear") {
+  const test::TempFolder folder;
+  WriteImageFile(Flat({128 / 255.0f, 128 / 255.0f, 128 / 255.0f, 1}), folder / "a.JPG");
+  CHECK(ReadColour(folder / "a.JPG")->At(0, 3, 3) == Near(0.2158605, 4e-3));
+  WriteImageFile(Flat({8, 0.25f, 0.5f, 0.5f}), folder / "a.tif");
+  CHECK(ReadColour(folder / "a.tif")->At(1, 3, 3) == 0.25f);
+  CHECK(ReadColour(folder / "a.tif")->At(3, 3, 3) == 0.5f);
+  WriteImageFile(Flat({8, 4, 2}), folder / "a.hdr");
+  CHECK(ReadColour(folder / "a.hdr")->At(1, 3, 3) == Near(4, 0.04));
+  // The bottom row comes first.
+  const ImageRef pfm =
+      ReadColour(folder.Write("a.pfm", "PF\n1 2\n-1.0\n" + Bytes<float>({1, 2, 3, 4, 0.5f, 6})));
+  CHECK(pfm->At(1, 0, 0) == 0.5f);
+  CHECK(pfm->At(2, 0, 1) == 3);
+}
+
+TEST_CASE("DDS render targets and depth buffers") {
+  const test::TempFolder folder;
+  const auto read = [&](const std::string& bytes) {
+    return ReadImageFile(folder.Write("a.dds", bytes));
+  };
+  const std::string floats = Bytes<float>({1, 2, 3, 4, 5, 6, 7, 8});
+  CHECK(read(DdsHeader(1, 2, 2) + floats).Find("G")->Row(1)[0] == 6);
+  CHECK(read(DdsHeader(1, 2, 116, false) + floats).Find("A")->Row(0)[0] == 4);
+  CHECK(read(DdsHeader(4, 1, 20) + floats).Find("R")->Row(0)[1] == 3);  // D32 with stencil
+  CHECK(read(DdsHeader(1, 1, 34) + Bytes<uint16_t>({0x3c00, 0xc000})).Find("G")->Row(0)[0] == -2);
+  CHECK(read(DdsHeader(1, 1, 45) + Bytes<uint32_t>({0xab400000})).Find("R")->Row(0)[0] ==
+        Near(0.25, 1e-7));
+  // R11G11B10 has exponents of five bits, biased by 15.
+  const ImageFile packed =
+      read(DdsHeader(1, 1, 26) + Bytes<uint32_t>({15u << 6 | (16u << 6 | 32) << 11 | 14u << 27}));
+  CHECK(packed.Find("R")->Row(0)[0] == 1);
+  CHECK(packed.Find("G")->Row(0)[0] == 3);
+  CHECK(packed.Find("B")->Row(0)[0] == 0.5f);
+  CHECK(ErrorOf([&] { read(DdsHeader(9000, 9000, 2) + floats); }) == Containing("cannot hold"));
+}
+
+TEST_CASE("damaged files of other formats are refused") {
+  const test::TempFolder folder;
+  const ImageFile noise = ImageFileOf(Share(test::Noise({64, 64, 3})));
+  for (const char* const name : {"a.png", "a.jpg", "a.hdr", "a.tif"}) {
+    CAPTURE(std::string(name));
+    WriteImageFile(noise, folder / name);
+    const std::string bytes = ReadFile(folder / name);
+    folder.Write(name, bytes.substr(0, bytes.size() / 2));
+    CHECK(ErrorOf([&] { ReadImageFile(folder / name); }) == Containing(name));
+  }
+  const Path liar = folder.Write("a.pfm", "PF\n16000 16000\n-1.0\n0000");
+  CHECK(ErrorOf([&] { ReadImageFile(liar); }) == Containing("cannot hold"));
+  CHECK(ErrorOf([&] { ReadImageFile(folder.Write("a.exr", "text")); }) == Containing("a.exr"));
+  CHECK(ErrorOf([&] { CheckWritable(folder / "a.xyz"); }) == Containing(".exr, .png"));
+}
+
+TEST_CASE("other primaries are converted") {
+  const auto convert = [](const std::vector<float>& rgb, const std::vector<float>& primaries) {
+    ImageFile file = Flat(rgb);
+    file.attributes["chromaticities"] = Attribute::OfFloats("chromaticities", primaries);
+    const ImageRef colour = LinearColour(file, file.data_window);
+    return Float3{colour->At(0, 0, 0), colour->At(1, 0, 0), colour->At(2, 0, 0)};
+  };
+  // The first column of the published matrix from ACEScg to Rec.709.
+  const std::vector<float> ap1 = {0.713f, 0.293f, 0.165f, 0.83f, 0.128f, 0.044f, 0.32168f, 0.33767f};
+  const Float3 red = convert({1, 0, 0}, ap1);
+  CHECK(red.x == Near(1.70505, 1e-4));
+  CHECK(red.y == Near(-0.13026, 1e-4));
+  CHECK(red.z == Near(-0.02400, 1e-4));
+  CHECK(convert({1, 1, 1}, ap1).z == Near(1, 1e-5));
+  const Float3 d65 = convert({0.95046f, 1, 1.08906f}, {1, 0, 0, 1, 0, 0, 1 / 3.0f, 1 / 3.0f});
+  CHECK(d65.x == Near(1, 1e-4));
+  CHECK(d65.z == Near(1, 1e-4));
+  CHECK(ErrorOf([&] { convert({1, 1, 1}, std::vector<float>(8)); }) == Containing("chromaticities"));
+}
+
+TEST_CASE("the picture's layer is found, and not guessed") {
+  ImageFile file;
+  const ImageRef rgb = Share(Image({1, 1, 3}, 0.0f));
+  file.Add({"A.Diffuse.R", "A.Diffuse.G", "A.Diffuse.B"}, rgb);
+  file.Add({"A.Combined.R", "A.Combined.G", "A.Combined.B"}, rgb);
+  CHECK(ColourChannels(file)[1] == "A.Combined.G");
+  file.Add({"B.Combined.R", "B.Combined.G", "B.Combined.B"}, rgb);
+  CHECK(ErrorOf([&] { ColourChannels(file); }) == Containing("A.Combined.R or B.Combined.R"));
+}
+
+}  // namespace
+}  // namespace lensref
