@@ -1,11 +1,13 @@
 #include "base/memory.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <string>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/text.h"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -56,7 +58,13 @@ double FindLimit() {
 }  // namespace
 
 double MemoryLimit() {
-  static const double limit = FindLimit();
+  static const double limit = [] {
+    const char* const given = std::getenv("LENSREF_MEMORY_GB");
+    if (given == nullptr || *given == '\0') return FindLimit();
+    const double gigabytes = ParseNumber(given).value_or(0);
+    if (!(gigabytes > 0)) FailAt({"LENSREF_MEMORY_GB"}, "expected a positive number, not '{}'", given);
+    return gigabytes * 1e9;
+  }();
   return limit;
 }
 
