@@ -43,3 +43,7 @@ if(LENSREF_SANITIZE)
   # One instruction set is enough to find a bad access, and builds in a third of the time.
   add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
 endif()
+
+if(LENSREF_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

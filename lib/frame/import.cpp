@@ -39,6 +39,7 @@ class Importer {
     From(options_.depth, &Importer::ReadDepth);
     From(options_.velocity, &Importer::ReadVectors);
     ReadOwnBuffers();
+    if (frame_.info.cut) StopMotion();
     KeepTheRest();
     result_.frame = std::move(frame_);
     if (main_.preset) result_.preset = main_.preset->name;
@@ -100,7 +101,8 @@ class Importer {
     const std::string layer = main_.preset ? main_.preset->colour : "";
     colour_ = layer.empty() ? ColourChannels(file) : LayerChannels(file, layer);
     if (!layer.empty() && colour_[0].empty()) {
-      Fail("the file has no layer '{}'; its channels are {}", layer, Join(file.ChannelNames(), ", "));
+      Fail("the file has no layer '{}'; its channels are {}", layer,
+           Join(file.ChannelNames(), ", "));
     }
     used_.insert(colour_.begin(), colour_.end());
     const ImageRef stored = GatherColour(file, colour_, window_);
@@ -130,7 +132,8 @@ class Importer {
     const Rect data = from.file.data_window;
     if (!from.separate) read_.insert(names.begin(), names.end());
     const Channel* const first = from.file.Find(names[0]);
-    return {image, {data.x - window.x, data.y - window.y, data.width, data.height},
+    return {image,
+            {data.x - window.x, data.y - window.y, data.width, data.height},
             first == nullptr ? SampleType::kFloat : first->type};
   }
 
@@ -154,7 +157,8 @@ class Importer {
     } else if (from.separate) {
       why += "; choose a preset with --from, such as lensref, blender or raw";
     } else {
-      why += fmt::format("; no preset fits, so give --{} FILE, or name the channels in --from", buffer);
+      why += fmt::format("; no preset fits, so give --{} FILE, or name the channels in --from",
+                         buffer);
     }
     if (from.separate) Fail("{}", why);
     source_->missing[std::string(buffer)] = fmt::format("{}: {}", from.path.string(), why);
@@ -285,6 +289,13 @@ class Importer {
     }
   }
 
+  // At a cut, an engine's vectors point into another shot.
+  void StopMotion() {
+    for (const std::string_view buffer : {kVelocity, kLayerVelocity}) {
+      if (frame_.Has(buffer)) frame_.Set(buffer, Image(frame_.Get(buffer).shape(), 0.0f));
+    }
+  }
+
   // A single part is written, and its data window is that of the colour.
   Rect OutputWindow() {
     const ImageFile& file = main_.file;
@@ -292,8 +303,10 @@ class Importer {
     for (const FilePart& part : file.parts) {
       if (std::ranges::count(part.channels, colour_[0]) == 0) continue;
       if (part.data_window != file.data_window) {
-        Note("other parts are cut to the data window of '{}'; --from {}:fill_display=true keeps "
-             "them whole", part.name, main_.preset ? main_.preset->name : "raw");
+        Note(
+            "other parts are cut to the data window of '{}'; --from {}:fill_display=true keeps "
+            "them whole",
+            part.name, main_.preset ? main_.preset->name : "raw");
       }
       return part.data_window;
     }

@@ -54,7 +54,13 @@ ImageFile ReadByContent(const Path& path) {
   if (file.size() < 1024 && file.Read(0, file.size()).starts_with("version https://git-lfs")) {
     Fail("this is a Git LFS pointer, not a picture; run 'git lfs pull'");
   }
-  return ReadWithOiio(path);
+  if (magic.starts_with("\xff\xd8\xff")) return ReadWithOiio(path, "jpg");
+  // Only these go to OpenImageIO: its other plug-ins open video, volumes and sockets.
+  const std::string_view extension = FormatOf(path).extension;
+  if (extension.empty() || extension == ".exr" || extension == ".png") {
+    Fail("this is not a picture in EXR, PNG, JPEG, TIFF, HDR, PFM, DDS or another known format");
+  }
+  return ReadWithOiio(path, std::string(extension.substr(1)));
 }
 
 // Engines often leave alpha at 0 throughout. That is not meant as an invisible picture.
@@ -126,9 +132,10 @@ std::shared_ptr<Image> NewImage(int64_t width, int64_t height, int channels, int
 
 void CheckClaim(double claimed_bytes, uint64_t file_size, double best_ratio) {
   if (claimed_bytes <= static_cast<double>(file_size) * best_ratio) return;
-  Fail("the file is cut short or damaged: its header claims {:.0f} bytes of pixels, which its {} "
-       "bytes cannot hold",
-       claimed_bytes, file_size);
+  Fail(
+      "the file is cut short or damaged: its header claims {:.0f} bytes of pixels, which its {} "
+      "bytes cannot hold",
+      claimed_bytes, file_size);
 }
 
 ImageFile ReadImageFile(const Path& path) {
@@ -158,7 +165,8 @@ void WriteImageFile(const ImageFile& file, const Path& path, const WriteOptions&
   if (alpha == nullptr || (display && !IsCutOut(*alpha))) names.pop_back();
   ImageRef colour = GatherChannels(file, names, file.display_window);
   if (display && names.size() == 4 && file.premultiplied) colour = WithoutAlphaFactor(*colour);
-  if (format.extension == ".png") return WriteFile(path, EncodePngWithText(*colour, file.attributes));
+  if (format.extension == ".png")
+    return WriteFile(path, EncodePngWithText(*colour, file.attributes));
   WriteWithOiio(*colour, path);
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -101,8 +102,8 @@ PartialFrame::Buffers PartialFrame::Stack(const std::vector<int>& bands) const {
 void PartialFrame::Write(const Path& path) const {
   const std::vector<int> present = PresentBands();
   const Rect picture = header_.info.picture;
-  std::string layout = fmt::format("{} {} {} {} {} {}", height_, picture.x, picture.y, picture.width,
-                                   picture.height, header_.info.supersample);
+  std::string layout = fmt::format("{} {} {} {} {} {}", height_, picture.x, picture.y,
+                                   picture.width, picture.height, header_.info.supersample);
   for (const int band : present) layout += fmt::format(" {}", band);
   Frame part = header_;
   part.provenance.notes[kLayoutNote] = layout;
@@ -116,7 +117,8 @@ PartialFrame PartialFrame::Read(const Path& path) {
   Frame frame = ReadFrame(path).frame;
   return Locate({path.string()}, [&] {
     if (!IsPart(frame)) Fail("this is not a part of a frame, as 'render --shard' writes");
-    const std::vector<int> layout = ParseLayout(frame.provenance.notes.extract(kLayoutNote).mapped());
+    const std::vector<int> layout =
+        ParseLayout(frame.provenance.notes.extract(kLayoutNote).mapped());
     PartialFrame part(layout[0]);
     part.header_ = {frame.info, frame.provenance};
     part.header_.info.picture = {layout[1], layout[2], layout[3], layout[4]};

@@ -14,7 +14,8 @@ ImageFile ReadExr(const FileReader& file);
 ImageFile ReadPng(const FileReader& file);
 // None for a pixel format that is left to OpenImageIO.
 std::optional<ImageFile> ReadDds(const FileReader& file);
-ImageFile ReadWithOiio(const Path& path);
+// `format` is an extension, without its dot.
+ImageFile ReadWithOiio(const Path& path, const std::string& format);
 
 void CheckExrCompression(const std::string& name);
 void WriteExr(const ImageFile& file, const Path& path, const WriteOptions& options);

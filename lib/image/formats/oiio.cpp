@@ -20,8 +20,9 @@ Transfer TransferOf(const OiioDescription& description) {
   const std::string space = Lowercase(description.colour_space);
   if (description.floating || space == "linear") return {};
   const std::optional<double> gamma =
-      space.starts_with("gamma") ? ParseNumber(space.substr(space.find_last_not_of("0123456789.") + 1))
-                                 : std::nullopt;
+      space.starts_with("gamma")
+          ? ParseNumber(space.substr(space.find_last_not_of("0123456789.") + 1))
+          : std::nullopt;
   return gamma ? Transfer{.gamma = static_cast<float>(*gamma)} : Transfer{.srgb = true};
 }
 
@@ -40,7 +41,8 @@ ImageFile FileFor(const OiioDescription& description, const ImageRef& image) {
   }
   file.data_window = description.data_window;
   file.display_window = description.display_window;
-  for (const auto& [name, text] : description.texts) file.attributes[name] = Attribute::OfText(text);
+  for (const auto& [name, text] : description.texts)
+    file.attributes[name] = Attribute::OfText(text);
   file.transfer = TransferOf(description);
   file.premultiplied = description.premultiplied;
   file.storage = description.format;
@@ -51,7 +53,8 @@ void CheckDescription(const OiioDescription& description, const Path& path) {
   constexpr int kFarthest = 1 << 29;
   for (const Rect window : {description.data_window, description.display_window}) {
     CheckImageSize(window.width, window.height);
-    if (std::abs(window.x) > kFarthest || std::abs(window.y) > kFarthest) Fail("a window is damaged");
+    if (std::abs(window.x) > kFarthest || std::abs(window.y) > kFarthest)
+      Fail("a window is damaged");
   }
   if (description.channels.empty()) Fail("the file has no channels");
   // Per pixel: one bit unpacked, run lengths of 127, and deflate on one bit.
@@ -63,21 +66,22 @@ void CheckDescription(const OiioDescription& description, const Path& path) {
 
 }  // namespace
 
-ImageFile ReadWithOiio(const Path& path) {
+ImageFile ReadWithOiio(const Path& path, const std::string& format) {
   ImageFile file;
-  const std::string error = Module().read(path.string(), [&](const OiioDescription& description) {
-    CheckDescription(description, path);
-    const auto image = NewImage(description.data_window.width, description.data_window.height,
-                                static_cast<int>(description.channels.size()));
-    file = FileFor(description, image);
-    return [image](int y, const float* pixels) {
-      const int planes = image->planes();
-      for (int plane = 0; plane < planes; ++plane) {
-        float* const row = image->Row(plane, y);
-        for (int x = 0; x < image->width(); ++x) row[x] = pixels[x * planes + plane];
-      }
-    };
-  });
+  const std::string error =
+      Module().read(path.string(), format, [&](const OiioDescription& description) {
+        CheckDescription(description, path);
+        const auto image = NewImage(description.data_window.width, description.data_window.height,
+                                    static_cast<int>(description.channels.size()));
+        file = FileFor(description, image);
+        return [image](int y, const float* pixels) {
+          const int planes = image->planes();
+          for (int plane = 0; plane < planes; ++plane) {
+            float* const row = image->Row(plane, y);
+            for (int x = 0; x < image->width(); ++x) row[x] = pixels[x * planes + plane];
+          }
+        };
+      });
   if (!error.empty()) Fail("not a readable picture: {}", Split(error, '\n')[0]);
   return file;
 }
@@ -98,7 +102,8 @@ void WriteWithOiio(const Image& image, const Path& path) {
   }
   WriteWhole(path, [&](const Path& temporary) {
     const std::string format = path.extension().string().substr(1);
-    const std::string error = Module().write(temporary.string(), Lowercase(format), description, pixels);
+    const std::string error =
+        Module().write(temporary.string(), Lowercase(format), description, pixels);
     if (!error.empty()) Fail("cannot write the file: {}", Split(error, '\n')[0]);
   });
 }

@@ -29,15 +29,14 @@ std::string OrUnknown(const std::string& message) {
   return message.empty() ? "unknown error" : message;
 }
 
-std::string Read(const std::string& path,
+std::string Read(const std::string& path, const std::string& format,
                  const std::function<OiioRowSink(const OiioDescription&)>& start) {
-  // Other plug-ins read video, volumes and addresses, or make pictures from a file's name.
-  OIIO::attribute("try_all_readers", 0);
+  const auto input = OIIO::ImageInput::create(format);
+  if (!input) return OrUnknown(OIIO::geterror());
   OIIO::ImageSpec as_stored;
   as_stored.attribute("oiio:UnassociatedAlpha", 1);
-  const auto input = OIIO::ImageInput::open(path, &as_stored);
-  if (!input) return OrUnknown(OIIO::geterror());
-  const OIIO::ImageSpec spec = input->spec();
+  OIIO::ImageSpec spec;
+  if (!input->open(path, spec, as_stored)) return OrUnknown(input->geterror());
   if (spec.depth > 1 || spec.deep) return "it holds a volume";
   const OiioRowSink sink = start(Describe(*input));
 
@@ -60,9 +59,9 @@ std::string Read(const std::string& path,
   return "";
 }
 
-std::string Write(const std::string& path, const std::string& name,
+std::string Write(const std::string& path, const std::string& format,
                   const OiioDescription& description, const std::vector<float>& pixels) {
-  const auto output = OIIO::ImageOutput::create(name);
+  const auto output = OIIO::ImageOutput::create(format);
   if (!output) return OrUnknown(OIIO::geterror());
   OIIO::ImageSpec spec(description.data_window.width, description.data_window.height,
                        static_cast<int>(description.channels.size()),

@@ -29,10 +29,10 @@ using OiioRowSink = std::function<void(int y, const float* pixels)>;
 
 struct OiioModule {
   // `start` sees the description before any pixel is read. It may throw.
-  std::string (*read)(const std::string& path,
+  std::string (*read)(const std::string& path, const std::string& format,
                       const std::function<OiioRowSink(const OiioDescription&)>& start);
-  // `name` chooses the format. `pixels` are interleaved.
-  std::string (*write)(const std::string& path, const std::string& name,
+  // `pixels` are interleaved.
+  std::string (*write)(const std::string& path, const std::string& format,
                        const OiioDescription& description, const std::vector<float>& pixels);
 };
 

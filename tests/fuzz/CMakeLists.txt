@@ -1,0 +1,13 @@
+# Each .cpp is one libFuzzer program; scripts/fuzz builds and runs them. Other builds only compile
+# them, so that they stay in step with the code.
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(source ${targets})
+  get_filename_component(name ${source} NAME_WE)
+  if(LENSREF_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE lensref_scene lensref_graph)
+endforeach()
