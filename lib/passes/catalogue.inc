@@ -31,6 +31,11 @@ LENSREF_PASS(Resampling)
 // Glare
 LENSREF_PASS(Bright)
 LENSREF_PASS(Bloom)
+LENSREF_PASS(GlareStreaks)
+LENSREF_PASS(Halo)
+LENSREF_PASS(Corona)
+LENSREF_PASS(Flare)
+LENSREF_PASS(Diffraction)
 
 // Lens
 LENSREF_PASS(Vignette)

@@ -1,5 +1,5 @@
 // Halves an image by the pyramid's filter. A group fetches its block of fine pixels once, into
-// shared memory. The including shader first defines `float4 FinePixel(int2 pixel)`, which clamps.
+// shared memory. The including shader first defines `float4 FinePixel(int2 pixel)`, which mirrors.
 #ifndef HALVE_HLSLI
 #define HALVE_HLSLI
 

@@ -23,7 +23,7 @@ HWY_INLINE Vec Binomial(Vec outer, Vec middle, Vec inner) {
 }
 
 inline void HalveRow(float* row, int width, float* half) {
-  PadRow(row, width, 3, Edge::kClamp);
+  PadRow(row, width, 3, Edge::kMirror);
   const auto even = [](const float* at)
                         HWY_ATTR { return hn::ConcatEven(kF, Load(at + kLanes), Load(at)); };
   const auto odd = [](const float* at)
@@ -49,7 +49,7 @@ void HalveRows(const Shape& fine, const Fetch& fetch, Image& coarse, Range rows)
   int next = 2 * rows.begin - 2;
   for (int y = rows.begin; y < rows.end; ++y) {
     for (; next <= 2 * y + 3; ++next) {
-      fetch(std::clamp(next, 0, fine.height - 1), lines);
+      fetch(EdgeIndex(next, fine.height, Edge::kMirror), lines);
       for (int plane = 0; plane < coarse.planes(); ++plane)
         HalveRow(lines[plane], fine.width, recent(plane, next));
     }
@@ -78,13 +78,13 @@ class DoubledRows {
     const int towards = y % 2 == 0 ? -1 : 1;
     const int width = coarse_.width();
     const auto source = [&](int offset) {
-      return coarse_.Row(plane, std::clamp(y / 2 + offset, 0, coarse_.height() - 1));
+      return coarse_.Row(plane, EdgeIndex(y / 2 + offset, coarse_.height(), Edge::kMirror));
     };
     const float* const taps[] = {source(-towards), source(towards), source(0)};
     float* const line = scratch_.Row(plane, 0) + kLanes;
     for (int x = 0; x < width; x += kLanes)
       Store(Phase(taps[0] + x, taps[1] + x, taps[2] + x), line + x);
-    PadRow(line, width, 1, Edge::kClamp);
+    PadRow(line, width, 1, Edge::kMirror);
     float* const out = scratch_.Row(plane, 1);
     for (ptrdiff_t x = 0; x < width; x += kLanes) {
       const float* const at = line + x;

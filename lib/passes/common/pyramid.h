@@ -1,5 +1,5 @@
 // Steps of an image pyramid, for buffers of three or four channels. Both use the binomial filter
-// [1 5 10 10 5 1] and clamp at the border. They keep energy and centroid, and are smooth enough
+// [1 5 10 10 5 1] and mirror at the border. They keep energy and centroid, and are smooth enough
 // that a point keeps its shape as it moves across the coarse grid.
 #pragma once
 

@@ -7,7 +7,7 @@ RWTexture2D<float4> result : register(u0);
 #ifdef STAGE_downsample
 Texture2D<float4> fine : register(t0);
 
-float4 FinePixel(int2 pixel) { return LoadClamped(fine, pixel); }
+float4 FinePixel(int2 pixel) { return LoadEdge(fine, pixel, EDGE_MIRROR); }
 #include "common/halve.hlsli"
 
 [numthreads(GROUP_X, GROUP_Y, 1)]

@@ -2,7 +2,7 @@
 #ifndef PYRAMID_HLSLI
 #define PYRAMID_HLSLI
 
-#include "common/sampling.hlsli"
+#include "common/edge.hlsli"
 
 // A coarse pixel p weighs the fine pixels from 2p - 2 to 2p + 3 by these.
 static const float BINOMIAL[6] = {0.03125f, 0.15625f, 0.3125f, 0.3125f, 0.15625f, 0.03125f};

@@ -292,7 +292,15 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> w
   return current;
 }
 
+AxisMap BoxMap(int size, double origin, double step) {
+  const double reach = (1 + step) / 2;
+  return {size, origin, step, reach, [=](double offset) {
+            return std::clamp(reach - std::abs(offset), 0.0, std::min(step, 1.0));
+          }};
+}
+
 AxisMap LinearMap(int size, double origin, double step) {
+  if (std::abs(step - 1) < 1e-6) return BoxMap(size, origin, step);  // Nothing to smooth.
   const double wide = std::max(step, 1.0);
   const double narrow = std::min(step, 1.0);
   const auto tent_integral = [=](double x) {

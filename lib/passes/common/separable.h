@@ -28,6 +28,8 @@ struct AxisMap {
   std::function<double(double offset)> weight;
 };
 
+// Weighs each source pixel by the area that it shares with the new one.
+AxisMap BoxMap(int size, double origin, double step);
 // The coarser grid's tent, averaged over each pixel of the finer one. Unlike a sampled tent, it
 // keeps the energy of a highlight at any step.
 AxisMap LinearMap(int size, double origin, double step);

@@ -58,11 +58,7 @@ AxisMap MapBetween(const Span& from, const Span& to, Kernel kernel) {
   const double step = 1.0 * from.size / to.size;
   const double origin = from.start - to.start * step;
   const double stretch = std::max(step, 1.0);
-  if (kernel == Kernel::kBox || step == 1) {
-    return {to.buffer, origin, step, (1 + step) / 2, [=](double offset) {
-              return std::clamp((1 + step) / 2 - std::abs(offset), 0.0, std::min(step, 1.0));
-            }};
-  }
+  if (kernel == Kernel::kBox) return BoxMap(to.buffer, origin, step);
   if (kernel == Kernel::kLinear) return LinearMap(to.buffer, origin, step);
   const bool cubic = kernel == Kernel::kCubic;
   return {to.buffer, origin, step, (cubic ? 2 : 3) * stretch,

@@ -31,7 +31,9 @@ void bright(uint3 id : SV_DispatchThreadID) {
 
 #ifdef STAGE_bright_halved
 // The threshold comes before any averaging, or a highlight's glare would depend on where it lies.
-float4 FinePixel(int2 pixel) { return float4(KeepBright(LoadClamped(colour, pixel).rgb), 0); }
+float4 FinePixel(int2 pixel) {
+  return float4(KeepBright(LoadEdge(colour, pixel, EDGE_MIRROR).rgb), 0);
+}
 #include "common/halve.hlsli"
 
 [numthreads(GROUP_X, GROUP_Y, 1)]

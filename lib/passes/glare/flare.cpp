@@ -1,0 +1,231 @@
+// glare.flare. Each light gets a row of ghosts, along the line from it through the picture's
+// centre.
+#include "graph/pass.h"
+#include "passes/glare/aperture_picture.h"
+#include "passes/glare/flare_lights.h"
+#include "passes/glare/glare.h"
+#include "passes/glare/light_picture.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+// One reflection between two of the lens's surfaces.
+struct Ghost {
+  float along;   // From the centre, where the light is at 1.
+  float radius;  // In units of `size`.
+  Float3 light;  // Coatings reflect each colour differently.
+};
+
+constexpr Ghost kGhosts[] = {
+    {-0.62f, 1.00f, {0.50f, 1.00f, 0.60f}}, {0.47f, 0.45f, {0.45f, 0.27f, 0.10f}},
+    {-0.23f, 0.32f, {0.08f, 0.14f, 0.28f}}, {-1.15f, 1.90f, {1.10f, 0.65f, 1.50f}},
+    {-0.41f, 0.58f, {0.48f, 0.30f, 0.14f}}, {0.71f, 0.80f, {0.16f, 0.38f, 0.45f}},
+    {0.18f, 0.20f, {0.05f, 0.10f, 0.05f}},  {-0.83f, 0.27f, {0.17f, 0.08f, 0.09f}},
+    {-1.52f, 1.20f, {0.28f, 0.45f, 0.80f}}, {1.34f, 1.45f, {0.70f, 0.50f, 0.25f}},
+    {-0.08f, 0.66f, {0.10f, 0.20f, 0.18f}}, {-0.97f, 0.50f, {0.14f, 0.26f, 0.10f}},
+};
+
+struct Flare {
+  Glare glare = {.intensity = 0.02f};
+  int ghosts = 8;
+  float size = 0.035f;
+  float spacing = 1;
+  float falloff = 0.5f;
+  std::string sprite;
+  std::optional<Float3> light;
+  float light_radius = 0.01f;
+  float light_radiance = 200;
+
+  void Declare(ParamTable& table) {
+    glare.Declare(table);
+    table.Integer("ghosts", ghosts, {1, std::size(kGhosts)}, "", "How many each light has");
+    table.Number("size", size, {0, 0.5}, "of the width",
+                 "The radius of a typical ghost; 0 keeps the input");
+    table.Number("spacing", spacing, {0, 4}, "", "Stretches the row of ghosts");
+    table.Number("falloff", falloff, {0, 1}, "",
+                 "The size and opacity that ghosts lose when their light is in a corner");
+    table.File("sprite", sprite, "A picture for the ghosts, in place of the aperture's shape");
+    table.Vector("light", light, {-10, 1e30}, "",
+                 "One light, as [u, v, depth in m], in place of those in the picture");
+    table.Number("light_radius", light_radius, {0, 0.5}, "of the width",
+                 "Of that light's disc, over which depth is tested");
+    table.Number("light_radiance", light_radiance, {0, 1e9}, "",
+                 "The pixel value that the disc would have");
+  }
+};
+
+// The ghosts' table has a column for each: (along, reach) in row 0 and its radiance, for a light of
+// unit energy, in row 1.
+struct Sprites {
+  Float2 centre;
+  float per_half_diagonal;
+  float falloff;
+  LENSREF_CONSTANTS(centre, per_half_diagonal, falloff)
+};
+
+// The sprite's picture reaches this many radii from its centre, and is black at its border.
+constexpr float kSpriteReach = 1.5f;
+constexpr int kSpriteSide = 96;
+
+struct PlacedSprite {
+  Float2 centre;
+  float reach;
+  float rgb[3];
+};
+
+std::vector<PlacedSprite> PlaceSprites(const Sprites& k, const Image& energy, const Image& place,
+                                       const Image& ghosts) {
+  std::vector<PlacedSprite> sprites;
+  for (int cell = 0; cell < energy.width() * energy.height(); ++cell) {
+    const auto of = [&](const Image& grid, int plane) {
+      return grid.At(plane, cell % grid.width(), cell / grid.width());
+    };
+    if (of(energy, 0) + of(energy, 1) + of(energy, 2) == 0) continue;
+    const Float2 offset = Float2{of(place, 0), of(place, 1)} - k.centre;
+    const float kept = std::max(1 - k.falloff * Length(offset) * k.per_half_diagonal, 0.01f);
+    for (int i = 0; i < ghosts.width(); ++i) {
+      PlacedSprite& sprite = sprites.emplace_back(
+          PlacedSprite{k.centre + offset * ghosts.At(0, i, 0), ghosts.At(1, i, 0) * kept});
+      for (int c = 0; c < 3; ++c) sprite.rgb[c] = of(energy, c) * ghosts.At(c, i, 1) * kept;
+    }
+  }
+  return sprites;
+}
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/common/sampling-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+void DrawSprite(const PlacedSprite& sprite, const Image& picture, Range rows, Image& result) {
+  const float half = static_cast<float>(picture.width()) / 2;
+  const float scale = half / sprite.reach;
+  const auto span = [&](float centre, Range within) {
+    const auto pixel = [&](float at) {
+      return static_cast<int>(std::clamp<double>(at, within.begin, within.end));
+    };
+    return Range{pixel(centre - sprite.reach), pixel(centre + sprite.reach + 1)};
+  };
+  const Range across = span(sprite.centre.x, {0, result.width()});
+  const Range down = span(sprite.centre.y, rows);
+  for (int y = down.begin; y < down.end; ++y) {
+    const Vec v = Splat((static_cast<float>(y) + 0.5f - sprite.centre.y) * scale + half);
+    for (int x = across.begin / kLanes * kLanes; x < across.end; x += kLanes) {
+      const Vec u = (PixelCentres(x) - Splat(sprite.centre.x)) * Splat(scale) + Splat(half);
+      const BilinearTaps taps(picture, hn::Clamp(u, Splat(0), Splat(2 * half)), v);
+      for (int c = 0; c < 3; ++c) {
+        float* const out = result.Row(c, y) + x;
+        Store(hn::MulAdd(taps.Read(picture, c), Splat(sprite.rgb[c]), Load(out)), out);
+      }
+    }
+  }
+}
+
+// Reads the lights' energy and place, the ghosts and the sprite's picture.
+void SpriteRows(const Sprites& k, const StageIo& io, Range rows) {
+  Image& result = io.Out(0);
+  for (int c = 0; c < 3; ++c) std::fill(result.Row(c, rows.begin), result.Row(c, rows.end), 0.0f);
+  for (const PlacedSprite& sprite : PlaceSprites(k, io.In(0), io.In(1), io.In(2)))
+    DrawSprite(sprite, io.In(3), rows, result);
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+namespace {
+
+HWY_EXPORT(SpriteRows);
+
+Image SpritePicture(const Flare& flare, const Aperture& aperture) {
+  constexpr float kRadius = kSpriteSide / (2 * kSpriteReach);
+  if (!flare.sprite.empty()) return ReadLightPicture(flare.sprite, kSpriteSide, 2 * kRadius);
+  const Image shape = AperturePicture(aperture, kSpriteSide, kRadius, kRadius / 8);
+  Image white(shape.shape().WithChannels(3));
+  for (int c = 0; c < 3; ++c)
+    std::copy(shape.Row(0, 0), shape.Row(0, kSpriteSide), white.Row(c, 0));
+  return white;
+}
+
+// Scaled so that the ghosts of a light at the centre hold its energy, in their strongest channel.
+Image GhostTable(const Flare& flare, const Image& sprite, float width) {
+  float sprite_mean[3] = {};
+  for (int c = 0; c < 3; ++c) {
+    for (int y = 0; y < kSpriteSide; ++y) {
+      for (int x = 0; x < kSpriteSide; ++x)
+        sprite_mean[c] += sprite.At(c, x, y) / (kSpriteSide * kSpriteSide);
+    }
+  }
+  Float3 sum;
+  for (const Ghost& ghost : std::span(kGhosts).first(flare.ghosts))
+    sum = {sum.x + ghost.light.x, sum.y + ghost.light.y, sum.z + ghost.light.z};
+  const float total =
+      std::max({sum.x * sprite_mean[0], sum.y * sprite_mean[1], sum.z * sprite_mean[2], 1e-20f});
+
+  Image table({flare.ghosts, 2, 3}, 0.0f);
+  for (int i = 0; i < flare.ghosts; ++i) {
+    const Ghost& ghost = kGhosts[i];
+    // A ghost much smaller than a pixel would flicker.
+    const float reach = kSpriteReach * std::max(ghost.radius * flare.size * width, 1.5f);
+    const float scale = 1 / (4 * reach * reach * total);
+    table.At(0, i, 0) = ghost.along * flare.spacing;
+    table.At(1, i, 0) = reach;
+    table.At(0, i, 1) = ghost.light.x * scale;
+    table.At(1, i, 1) = ghost.light.y * scale;
+    table.At(2, i, 1) = ghost.light.z * scale;
+  }
+  return table;
+}
+
+void PlanFlare(const Flare& params, Plan& plan) {
+  if (params.glare.intensity == 0 || params.size == 0) return;
+  const FrameInfo& info = plan.info();
+  const int level = LevelForWidth(info, 1024);
+  const float scale = std::ldexp(1.0f, -level);
+  const FlareLights lights =
+      params.light ? SampleVisibility(
+                         plan, {*params.light, params.light_radius, params.light_radiance}, level)
+                   : FindLights(plan, AddBrightLight(plan, params.glare.bright, level));
+  const ImageRef sprite = Share(SpritePicture(params, info.camera.lens.aperture));
+  const Buffer ghosts =
+      plan.Table("ghosts", Share(GhostTable(params, *sprite, WidthAtLevel(info, level))));
+  const Buffer flare =
+      plan.Create("sprites", plan.Input(kColour).shape.WithChannels(3).Reduced(1 << level));
+  plan.Add({.name = "sprites",
+            .shader = "glare/flare.hlsl",
+            .reads = {lights.energy, lights.place, ghosts, plan.Table("sprite", sprite)},
+            .writes = {flare}},
+           Sprites{info.Centre() * scale, 2 / (Length(info.Size()) * scale), params.falloff},
+           HWY_DYNAMIC_DISPATCH(SpriteRows));
+  OutputGlare(plan, params.glare, flare, level);
+}
+
+}  // namespace
+
+PassType FlarePass() {
+  return DefinePass<Flare, PlanFlare>({
+      .name = "glare.flare",
+      .summary = "Ghosts of the aperture, on the line from a light through the centre",
+      .description =
+          "Sprites in the aperture's shape, which grow and become more opaque as their light nears "
+          "the centre (King 2000). Lights are found in the picture, one in each cell of a coarse "
+          "grid, so what hides a light dims its flare by the same share; a wide bright area gives "
+          "a lattice of ghosts. With `light`, one light is placed by hand and its visibility is "
+          "sampled from depth. The ghosts' places and colours are invented, not traced through a "
+          "lens.",
+      .exercises =
+          {"size=0.1,intensity=0.5",
+           "light=[0.3,0.3,2],light_radius=0.15,light_radiance=50,size=0.1,sprite=picture.exr"},
+  });
+}
+
+}  // namespace lensref
+#endif

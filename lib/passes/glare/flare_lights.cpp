@@ -1,0 +1,152 @@
+#include "passes/glare/flare_lights.h"
+
+#include "passes/glare/glare.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+struct Cells {
+  int side;
+  LENSREF_CONSTANTS(side)
+};
+
+struct Visibility {
+  float nearest_behind;  // A surface at least this deep does not hide the light.
+  float energy_per_sample;
+  LENSREF_CONSTANTS(nearest_behind, energy_per_sample)
+};
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "base/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+// Sums run down each column and then across, so that they do not depend on the vector's width.
+void SumCell(const Cells& k, const StageIo& io, int column, int row) {
+  const Image& bright = io.In(0);
+  const int left = column * k.side, right = std::min(left + k.side, bright.width());
+  const int top = row * k.side, bottom = std::min(top + k.side, bright.height());
+  double rgb[3] = {}, moment_x = 0, moment_y = 0;
+  for (int x = left; x < right; x += kLanes) {
+    for (int c = 0; c < 3; ++c) {
+      Vec sum = Splat(0), moment = Splat(0);
+      for (int y = top; y < bottom; ++y) {
+        const Vec light = Load(bright.Row(c, y) + x);
+        sum += light;
+        moment = hn::MulAdd(light, Splat(static_cast<float>(y - top) + 0.5f), moment);
+      }
+      float sums[kLanes], moments[kLanes];
+      Store(sum, sums);
+      Store(moment, moments);
+      for (int i = 0; i < kLanes && x + i < right; ++i) {
+        rgb[c] += sums[i];
+        moment_x += sums[i] * (x + i - left + 0.5);
+        moment_y += moments[i];
+      }
+    }
+  }
+  // The floor keeps the place of a light that is fading out from hanging on rounding.
+  const double total = rgb[0] + rgb[1] + rgb[2] + 1e-6;
+  for (int c = 0; c < 3; ++c) io.Out(0).At(c, column, row) = static_cast<float>(rgb[c]);
+  io.Out(1).At(0, column, row) = static_cast<float>(left + moment_x / total);
+  io.Out(1).At(1, column, row) = static_cast<float>(top + moment_y / total);
+}
+
+void SumCells(const Cells& k, const StageIo& io, Range rows) {
+  for (int row = rows.begin; row < rows.end; ++row) {
+    for (int column = 0; column < io.Out(0).width(); ++column) SumCell(k, io, column, row);
+  }
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+namespace {
+
+HWY_EXPORT(SumCells);
+
+constexpr const char* kShader = "glare/flare.hlsl";
+
+// Reads the depth, and the pixels to sample. One outside the frame counts as hidden.
+void CountVisible(const Visibility& k, const StageIo& io, Range) {
+  const Image& depth = io.In(0);
+  const Image& samples = io.In(1);
+  float visible = 0;
+  for (int i = 0; i < samples.width(); ++i) {
+    const int x = static_cast<int>(samples.At(0, i, 0));
+    const int y = static_cast<int>(samples.At(1, i, 0));
+    const bool inside = x >= 0 && y >= 0 && x < depth.width() && y < depth.height();
+    if (inside && depth.At(0, x, y) >= k.nearest_behind) ++visible;
+  }
+  for (int c = 0; c < 3; ++c) io.Out(0).At(c, 0, 0) = visible * k.energy_per_sample;
+}
+
+// A golden-angle spiral, in opposite pairs, so that any line through the centre halves it.
+Image SamplePixels(Float2 centre, float radius) {
+  constexpr int kPairs = 128;
+  constexpr float kGoldenAngle = 2.39996323f;
+  Image samples({2 * kPairs, 1, 2});
+  for (int i = 0; i < samples.width(); ++i) {
+    const auto pair = static_cast<float>(i % kPairs);
+    const float distance = (i < kPairs ? radius : -radius) * std::sqrt((pair + 0.5f) / kPairs);
+    const float angle = (pair + 0.5f) * kGoldenAngle;
+    samples.At(0, i, 0) = std::floor(centre.x + distance * std::cos(angle));
+    samples.At(1, i, 0) = std::floor(centre.y + distance * std::sin(angle));
+  }
+  return samples;
+}
+
+}  // namespace
+
+FlareLights FindLights(Plan& plan, const Buffer& bright) {
+  constexpr int kMostCellsASide = 16;
+  const int side = DivideUp(std::max(bright.shape.width, bright.shape.height), kMostCellsASide);
+  const Shape grid = bright.shape.Reduced(side);
+  const FlareLights lights = {plan.Create("energy", grid),
+                              plan.Create("place", grid.WithChannels(2))};
+  plan.Add({.name = "find_lights",
+            .shader = kShader,
+            .reads = {bright},
+            .writes = {lights.energy, lights.place},
+            .grain = 1},
+           Cells{side}, HWY_DYNAMIC_DISPATCH(SumCells));
+  return lights;
+}
+
+FlareLights SampleVisibility(Plan& plan, const PlacedLight& light, int level) {
+  const FrameInfo& info = plan.info();
+  const Float2 centre = info.Centre() + Float2{(light.place.x - 0.5f) * info.Size().x,
+                                               (light.place.y - 0.5f) * info.Size().y};
+  const Buffer samples =
+      plan.Table("samples", Share(SamplePixels(centre, light.radius * info.Size().x)));
+  Image place({1, 1, 2});
+  place.At(0, 0, 0) = std::ldexp(centre.x, -level);
+  place.At(1, 0, 0) = std::ldexp(centre.y, -level);
+  const FlareLights lights = {plan.Create("energy", {1, 1, 3}),
+                              plan.Table("place", Share(std::move(place)))};
+
+  const float radius = light.radius * WidthAtLevel(info, level);
+  const float energy = light.radiance * kPi * radius * radius;
+  // The lamp's own surface must not hide it.
+  constexpr float kDepthTolerance = 0.98f;
+  plan.Add(
+      {.name = "visibility",
+       .shader = kShader,
+       .reads = {plan.Input(kDepth), samples},
+       .writes = {lights.energy}},
+      Visibility{light.place.z * kDepthTolerance, energy / static_cast<float>(samples.shape.width)},
+      CountVisible);
+  return lights;
+}
+
+}  // namespace lensref
+#endif
