@@ -39,6 +39,11 @@ LENSREF_PASS(Diffraction)
 
 // Lens
 LENSREF_PASS(Vignette)
+LENSREF_PASS(Distortion)
+LENSREF_PASS(Chromatic)
+LENSREF_PASS(Grain)
 
 // Display
 LENSREF_PASS(Tonemap)
+LENSREF_PASS(Fxaa)
+LENSREF_PASS(Overlay)

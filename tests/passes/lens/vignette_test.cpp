@@ -14,5 +14,16 @@ TEST_CASE("lens.vignette follows the cos^4 law") {
   CHECK(Identical(ColourAfter("lens.vignette:strength=0", frame), frame.Get(kColour)));
 }
 
+TEST_CASE("lens.vignette fades between two radii under the artistic law") {
+  // The corner is 50.5 px from the centre.
+  const Frame frame = FrameOf(Image({99, 20, 4}, 1));
+  const Image result = ColourAfter("lens.vignette:law=artistic,inner=0.2,outer=0.6", frame);
+  const double t = (std::hypot(20, 0.5) / 50.5 - 0.2) / 0.4;
+  CHECK(result.At(0, 49 + 9, 10) == 1);
+  CHECK(result.At(0, 49 + 20, 10) == Near(1 - t * t * (3 - 2 * t), 1e-6));
+  CHECK(result.At(0, 49 + 31, 10) == 0);
+  CHECK(ErrorOf([&] { RunPass("lens.vignette:inner=2", frame); }) == Containing("above inner"));
+}
+
 }  // namespace
 }  // namespace lensref::test

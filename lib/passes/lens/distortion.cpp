@@ -1,0 +1,233 @@
+// lens.distortion. Brown-Conrady says where a lens puts a point. To undo a lens, each pixel reads
+// from that place; to apply one, Newton's method finds the point that the lens puts on the pixel.
+// Both work with offsets, which keep more bits than positions.
+#include "graph/pass.h"
+#include "passes/common/edge.h"
+#include "passes/common/remap.h"
+#include "passes/common/scratch.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+enum class RadiusUnit { kCorner, kFocal };
+
+struct Distortion {
+  float k1 = -0.05f, k2 = 0, k3 = 0;
+  float p1 = 0, p2 = 0;
+  RadiusUnit unit = RadiusUnit::kCorner;
+  float zoom = 1;
+  bool inverse = false;
+  Edge edge = Edge::kClamp;
+
+  void Declare(ParamTable& table) {
+    table.Number("k1", k1, {-1, 1}, "",
+                 "Radial term in r^2: negative is barrel, positive pincushion");
+    table.Number("k2", k2, {-1, 1}, "", "Radial term in r^4");
+    table.Number("k3", k3, {-1, 1}, "", "Radial term in r^6");
+    table.Number("p1", p1, {-0.1, 0.1}, "", "Tangential term, mostly vertical");
+    table.Number("p2", p2, {-0.1, 0.1}, "", "Tangential term, mostly horizontal");
+    table.Choice("unit", unit, {"corner", "focal"},
+                 "r is 1 at the corner, or at the focal length as in an OpenCV calibration");
+    table.Number("zoom", zoom, {0.25, 4}, "", "Enlarges the distorted picture, to hide its border");
+    table.Flag("inverse", inverse, "Undo this lens and zoom");
+    DeclareEdge(table, edge);
+  }
+};
+
+// Radii are in the model's unit.
+struct LensModel {
+  Distortion params;
+  Float2 centre;
+  float pixels_per_unit;
+  float shrink;  // 1 / zoom - 1
+  float fold;    // The radius up to which the model can be inverted,
+  float rim;     // and where the lens puts that radius.
+  LENSREF_CONSTANTS(params, centre, pixels_per_unit, shrink, fold, rim)
+};
+
+constexpr int kMostIterations = 12;
+// What is left after a step this short is about its square.
+constexpr float kShortStep = 3e-4f;
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/common/sampling-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+struct Offset {
+  Vec x, y;
+};
+
+// How far the lens moves a point, and the symmetric Jacobian of where it puts it.
+struct Bend {
+  Offset move;
+  Vec xx, xy, yy;
+};
+
+HWY_INLINE Bend BendAt(const Distortion& p, Vec x, Vec y) {
+  const Vec r2 = hn::MulAdd(x, x, y * y);
+  const Vec radial = r2 * hn::MulAdd(r2, hn::MulAdd(r2, Splat(p.k3), Splat(p.k2)), Splat(p.k1));
+  const Vec slope =
+      hn::MulAdd(r2, hn::MulAdd(r2, Splat(6 * p.k3), Splat(4 * p.k2)), Splat(2 * p.k1));
+  // The tangential terms are 2 (p·u) u + r² p, with p = (p2, p1).
+  const Vec gain = hn::MulAdd(x, Splat(2 * p.p2), hn::MulAdd(y, Splat(2 * p.p1), radial));
+  const Vec diagonal = gain + Splat(1);
+  return {{hn::MulAdd(gain, x, r2 * Splat(p.p2)), hn::MulAdd(gain, y, r2 * Splat(p.p1))},
+          hn::MulAdd(hn::MulAdd(slope, x, Splat(4 * p.p2)), x, diagonal),
+          hn::MulAdd(hn::MulAdd(slope, x, Splat(2 * p.p2)), y, x * Splat(2 * p.p1)),
+          hn::MulAdd(hn::MulAdd(slope, y, Splat(4 * p.p1)), y, diagonal)};
+}
+
+HWY_INLINE Offset Undo(const LensModel& k, Vec x, Vec y) {
+  const Offset move = BendAt(k.params, x, y).move;
+  const Vec zoom = Splat(k.params.zoom);
+  const Vec growth = Splat(k.params.zoom - 1);
+  return {hn::MulAdd(move.x, zoom, x * growth), hn::MulAdd(move.y, zoom, y * growth)};
+}
+
+HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y) {
+  // Past the rim no point is put on the pixel, so it repeats the rim.
+  const Vec per_radius = Splat(1) / hn::Max(Length(x, y), Splat(1e-9f));
+  const Vec aim = hn::Min(Splat(k.shrink), hn::MulSub(Splat(k.rim), per_radius, Splat(1)));
+  const Vec guess = hn::Min(aim, hn::MulSub(Splat(k.fold), per_radius, Splat(1)));
+  Offset offset = {x * guess, y * guess};
+  Mask searching = Splat(1) > Splat(0);
+  for (int i = 0; i < kMostIterations && Any(searching); ++i) {
+    const Bend bend = BendAt(k.params, x + offset.x, y + offset.y);
+    const Vec miss_x = hn::NegMulAdd(x, aim, offset.x + bend.move.x);
+    const Vec miss_y = hn::NegMulAdd(y, aim, offset.y + bend.move.y);
+    const Vec determinant = hn::Max(hn::MulSub(bend.xx, bend.yy, bend.xy * bend.xy), Splat(0.01f));
+    const Vec gain = hn::IfThenElseZero(searching, Splat(1) / determinant);
+    const Vec step_x = hn::MulSub(bend.yy, miss_x, bend.xy * miss_y) * gain;
+    const Vec step_y = hn::MulSub(bend.xx, miss_y, bend.xy * miss_x) * gain;
+    offset = {offset.x - step_x, offset.y - step_y};
+    searching = hn::Max(hn::Abs(step_x), hn::Abs(step_y)) > Splat(kShortStep);
+  }
+  return offset;
+}
+
+void FindOffsets(const LensModel& k, int y, int width, float* dx, float* dy) {
+  const Vec per_pixel = Splat(1 / k.pixels_per_unit);
+  const Vec down = Splat(static_cast<float>(y) + 0.5f - k.centre.y) * per_pixel;
+  for (int x = 0; x < width; x += kLanes) {
+    const Vec right = (PixelCentres(x) - Splat(k.centre.x)) * per_pixel;
+    const Offset offset = k.params.inverse ? Undo(k, right, down) : Apply(k, right, down);
+    Store(offset.x * Splat(k.pixels_per_unit), dx + x);
+    Store(offset.y * Splat(k.pixels_per_unit), dy + x);
+  }
+}
+
+// Reads again, through the edge mode, the pixels of a row whose taps left the image.
+void MendBorder(Edge edge, const Image& colour, int y, const float* dx, const float* dy,
+                Image& result) {
+  for (int x = 0; x < colour.width(); ++x) {
+    const Float2 whole = {std::floor(dx[x]), std::floor(dy[x])};
+    const int left = x + static_cast<int>(std::clamp(whole.x, -1e8f, 1e8f));
+    const int top = y + static_cast<int>(std::clamp(whole.y, -1e8f, 1e8f));
+    if (left >= 0 && top >= 0 && left + 1 < colour.width() && top + 1 < colour.height()) continue;
+    for (int c = 0; c < 4; ++c) {
+      const auto at = [&](int column, int row) {
+        column = EdgeIndex(column, colour.width(), edge);
+        row = EdgeIndex(row, colour.height(), edge);
+        return column < 0 || row < 0 ? 0 : colour.At(c, column, row);
+      };
+      const auto along = [&](int row) {
+        return std::lerp(at(left, row), at(left + 1, row), dx[x] - whole.x);
+      };
+      result.At(c, x, y) = std::lerp(along(top), along(top + 1), dy[x] - whole.y);
+    }
+  }
+}
+
+void DistortRows(const LensModel& k, const StageIo& io, Range rows) {
+  const Image& colour = io.In(0);
+  Image& result = io.Out(0);
+  Image scratch = Scratch({colour.width(), 1, 2});
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const bool keep = io.writes.size() > 1;
+    float* const dx = keep ? io.Out(1).Row(0, y) : scratch.Row(0, 0);
+    float* const dy = keep ? io.Out(1).Row(1, y) : scratch.Row(1, 0);
+    FindOffsets(k, y, colour.width(), dx, dy);
+    for (int x = 0; x < colour.width(); x += kLanes) {
+      const BilinearTaps taps(colour, Columns(x), SplatInt(y), Load(dx + x), Load(dy + x));
+      for (int c = 0; c < 4; ++c) Store(taps.Read(colour, c), result.Row(c, y) + x);
+    }
+    if (k.params.edge != Edge::kClamp) MendBorder(k.params.edge, colour, y, dx, dy, result);
+  }
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+namespace {
+
+HWY_EXPORT(DistortRows);
+
+// Walks outwards for as long as the lens plainly keeps points in order.
+void FindFold(LensModel& model) {
+  const Distortion& p = model.params;
+  const float tangential = Length({p.p1, p.p2});
+  for (int i = 1; i <= 4096; ++i) {
+    const float r = static_cast<float>(i) / 256;
+    const float r2 = r * r;
+    if (1 + r2 * (3 * p.k1 + r2 * (5 * p.k2 + r2 * 7 * p.k3)) - 6 * tangential * r < 0.2f) return;
+    model.fold = r;
+    model.rim = r * (1 + r2 * (p.k1 + r2 * (p.k2 + r2 * p.k3))) - 3 * tangential * r2;
+  }
+}
+
+void PlanDistortion(const Distortion& params, Plan& plan) {
+  if (params.k1 == 0 && params.k2 == 0 && params.k3 == 0 && params.p1 == 0 && params.p2 == 0 &&
+      params.zoom == 1)
+    return;
+  const FrameInfo& info = plan.info();
+  LensModel model = {params, info.Centre(),
+                     params.unit == RadiusUnit::kCorner
+                         ? Length(info.Size()) / 2
+                         : info.camera.lens.FocalPixels(info.picture.width),
+                     1 / params.zoom - 1};
+  FindFold(model);
+
+  const Buffer colour = plan.Input(kColour);
+  Stage stage = {.name = "distort",
+                 .shader = "lens/distortion.hlsl",
+                 .reads = {colour},
+                 .writes = {plan.Create("result", colour.shape)}};
+  const bool carries = HasSurfaceData(plan);
+  if (carries) {
+    stage.entry = "distort_and_map";
+    stage.writes.push_back(plan.Create("offsets", colour.shape.WithChannels(2)));
+  }
+  plan.Add(stage, model, HWY_DYNAMIC_DISPATCH(DistortRows));
+  plan.Output(kColour, stage.writes.front());
+  if (carries) RemapSurfaceData(plan, stage.writes.back());
+}
+
+}  // namespace
+
+PassType DistortionPass() {
+  return DefinePass<Distortion, PlanDistortion>({
+      .name = "lens.distortion",
+      .summary = "Barrel, pincushion and tangential distortion, or their removal",
+      .description =
+          "The Brown-Conrady model, with OpenCV's signs and y down. Colour is read bilinearly, and "
+          "depth and vectors by nearest sample. Barrel distortion pulls in what lies outside the "
+          "picture: render with `image.overscan`, or hide the border with `zoom`. Where a strong "
+          "barrel would fold back on itself, the pixels beyond repeat its rim.",
+      .exercises = {"", "k1=0.2,k2=-0.03,k3=0.01,p1=0.01,p2=-0.02,zoom=0.9,edge=mirror",
+                    "k1=-0.3,inverse=true,zoom=1.2,edge=constant",
+                    "k1=0.5,unit=focal,inverse=true,edge=repeat"},
+  });
+}
+
+}  // namespace lensref
+#endif

@@ -1,0 +1,68 @@
+// lens.distortion. Brown-Conrady says where a lens puts a point. To undo a lens, each pixel reads
+// from that place; to apply one, Newton's method finds the point that the lens puts on the pixel.
+// Both work with offsets, which keep more bits than positions.
+#include "constants.hlsli"
+#include "common/edge.hlsli"
+
+Texture2D<float4> colour : register(t0);
+RWTexture2D<float4> result : register(u0);
+
+static const int MOST_ITERATIONS = 12;
+// What is left after a step this short is about its square.
+static const float SHORT_STEP = 3e-4f;
+
+// How far the lens moves a point, and the symmetric Jacobian (xx, xy, yy) of where it puts it.
+float2 Bend(float2 u, out float3 jacobian) {
+  float2 p = float2(k.p2, k.p1);
+  float r2 = dot(u, u);
+  float gain = r2 * (k.k1 + r2 * (k.k2 + r2 * k.k3)) + 2.0f * dot(p, u);
+  float slope = 2.0f * k.k1 + r2 * (4.0f * k.k2 + r2 * 6.0f * k.k3);
+  float2 diagonal = 1.0f + gain + (slope * u + 4.0f * p) * u;
+  jacobian = float3(diagonal.x, slope * u.x * u.y + 2.0f * dot(p.yx, u), diagonal.y);
+  return gain * u + r2 * p;
+}
+
+float2 Undo(float2 u) {
+  float3 jacobian;
+  return Bend(u, jacobian) * k.zoom + u * (k.zoom - 1.0f);
+}
+
+float2 Apply(float2 u) {
+  // Past the rim no point is put on the pixel, so it repeats the rim.
+  float radius = max(length(u), 1e-9f);
+  float aim = min(k.shrink, k.rim / radius - 1.0f);
+  float2 offset = u * min(aim, k.fold / radius - 1.0f);
+  for (int i = 0; i < MOST_ITERATIONS; ++i) {
+    float3 j;
+    float2 miss = offset + Bend(u + offset, j) - u * aim;
+    float2 change = (j.zx * miss - j.y * miss.yx) / max(j.x * j.z - j.y * j.y, 0.01f);
+    offset -= change;
+    if (all(abs(change) <= SHORT_STEP)) break;
+  }
+  return offset;
+}
+
+// Writes the pixel, and returns how far away its source lies.
+float2 Distort(int2 pixel) {
+  float2 u = (float2(pixel) + 0.5f - k.centre) / k.pixels_per_unit;
+  float2 offset = (k.inverse != 0 ? Undo(u) : Apply(u)) * k.pixels_per_unit;
+  float2 share = offset - floor(offset);
+  int2 p = pixel + int2(floor(offset));
+  float4 top = lerp(LoadEdge(colour, p, k.edge), LoadEdge(colour, p + int2(1, 0), k.edge), share.x);
+  float4 bottom =
+      lerp(LoadEdge(colour, p + int2(0, 1), k.edge), LoadEdge(colour, p + 1, k.edge), share.x);
+  result[pixel] = lerp(top, bottom, share.y);
+  return offset;
+}
+
+#ifdef STAGE_distort
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void distort(uint3 id : SV_DispatchThreadID) { Distort(int2(id.xy)); }
+#endif
+
+#ifdef STAGE_distort_and_map
+RWTexture2D<float2> offsets : register(u1);
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void distort_and_map(uint3 id : SV_DispatchThreadID) { offsets[id.xy] = Distort(int2(id.xy)); }
+#endif

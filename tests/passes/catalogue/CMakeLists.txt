@@ -1,0 +1,1 @@
+lensref_test(catalogue lensref_passes lensref_gpu)
