@@ -4,9 +4,20 @@
 
 // Depth of field
 LENSREF_PASS(DofCoc)
+LENSREF_PASS(DofGaussian)
+LENSREF_PASS(DofDisc)
+LENSREF_PASS(DofHexagon)
+LENSREF_PASS(DofHexagonSeparable)
+LENSREF_PASS(DofComplex)
+LENSREF_PASS(DofMip)
+LENSREF_PASS(DofLevels)
+LENSREF_PASS(DofSat)
+LENSREF_PASS(DofLayered)
+LENSREF_PASS(DofNearFar)
 LENSREF_PASS(DofScatter)
 LENSREF_PASS(DofGather)
 LENSREF_PASS(DofHybrid)
+LENSREF_PASS(DofReproject)
 
 // Motion blur
 LENSREF_PASS(MotionCamera)

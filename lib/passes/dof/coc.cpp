@@ -188,6 +188,7 @@ PassType DofCocPass() {
                     "mode=artistic,focus_distance=2.5,sharp_range=0.5,strength=0.05,near_gain=0.5,"
                     "far_gain=1.5",
                     "mode=device,near_plane=0.5,far_plane=20,reversed=true,show=true",
+                    "mode=device,near_plane=0.001,reversed=true",
                     "mask=picture.exr,max_radius=0.03"},
   });
 }

@@ -165,11 +165,14 @@ Bank MakeBank(const std::vector<Kernel>& kernels) {
     bank.offsets.At(0, i, 0) = static_cast<float>(used[i].x);
     bank.offsets.At(1, i, 0) = static_cast<float>(used[i].y);
   }
-  bank.weights = Image({count, rows, 1}, 0);
+  bank.weights = Image({count, rows, 1});
   for (int row = 0; row < rows; ++row) {
+    std::vector<double> merged(count);
     for (const Tap& tap : kernels[row]) {
-      if (tap.weight != 0) bank.weights.At(0, column_of(tap), row) += tap.weight;
+      if (tap.weight != 0) merged[column_of(tap)] += tap.weight;
     }
+    std::ranges::transform(merged, bank.weights.Row(0, row),
+                           [](double sum) { return static_cast<float>(sum); });
   }
   return bank;
 }
@@ -189,8 +192,8 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, const Radii& radii,
   std::vector<Kernel> kernels;
   for (int row = 0; row <= last_row; ++row) {
     const float radius = texels * static_cast<float>(row) / static_cast<float>(last_row);
-    kernels.push_back(kernel(
-        std::sqrt(std::max(radius * radius - SquaredRadiusOfResampling(radii.factor), 0.0f))));
+    kernels.push_back(
+        kernel(std::sqrt(std::max(radius * radius - KernelShrink(radii.factor), 0.0f))));
   }
   Bank bank = MakeBank(kernels);
   const Buffer result = plan.Create("convolved", source.shape);

@@ -5,14 +5,14 @@
 #include <functional>
 #include <optional>
 
-#include "graph/plan.h"
+#include "passes/dof/stages/coc_map.h"
 #include "passes/dof/stages/kernel.h"
 
 namespace lensref::dof {
 
 // The radius of each texel of a picture that is the frame reduced by `factor`.
 struct Radii {
-  Buffer map;  // In the frame's pixels; the sign is ignored.
+  Buffer map;  // Its first channel, in the frame's pixels; the sign is ignored.
   int factor = 1;
   float largest = 0;  // In the frame's pixels. Larger radii are cut to it.
   // Leaves pixels with a larger radius unblurred, where nothing will read them.
@@ -27,6 +27,8 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, const Radii& radii,
 // A Gaussian with the variance of a disc: horizontal, then vertical.
 Buffer AddGaussianBlur(Plan& plan, const Buffer& source, const Radii& radii);
 
+inline Radii RadiiOf(const CocMap& coc) { return {coc.buffer, 1, coc.Radius()}; }
+
 // The same radius everywhere.
 Radii EvenRadii(Plan& plan, int factor, float radius);
 
@@ -37,6 +39,9 @@ struct Octaves {
   float first_radius;  // The most that is blurred at the picture's own size, in its texels.
   float later_radius;  // The most at each smaller size, in its texels.
 };
+
+// For kernels that fill their square, whose cost grows with the area.
+inline constexpr Octaves kSquareOctaves = {6, 12};
 
 // Blurs by any radius at a bounded cost. Each octave of radii is blurred at a size where it is
 // small, and each pixel then takes its own octave. A `first_radius` of 0 blurs nothing at the first

@@ -19,9 +19,10 @@ struct Drawing {
   int drawn_ratio;    // How many times smaller its drawn sums are; 0 if there are none.
   float drawn_least;  // Their least CoC.
   int near_ratio;     // As drawn_ratio, for the second layer.
+  bool light_only;
   Float2 hidden;
   LENSREF_CONSTANTS(level, tolerance, reach, is_painted, near_layer, near, drawn_ratio, drawn_least,
-                    near_ratio, hidden)
+                    near_ratio, light_only, hidden)
 };
 
 // The stages' reads. A layer is four: weights, tiles, drawn colour and drawn weight.
@@ -77,10 +78,10 @@ class LayerPainter {
 
     const DepthTest test(CocInTexels(k_.level, own), k_.tolerance, k_.level.texels_per_pixel);
     const bool plain = !k_.is_painted && k_.level.barrel_per_texel == 0;
-    if (!IsInner(io_.In(kColours), x, y, k_.reach))
-      return AddSprites<ClampedPixels, false>(sums, test, reach, x, y);
-    if (!plain) return AddSprites<InnerPixels, false>(sums, test, reach, x, y);
-    return AddSprites<InnerPixels, true>(sums, test, reach, x, y);
+    const Sums added = plain && IsInner(io_.In(kColours), x, y, k_.reach)
+                           ? AddSprites<InnerPixels, true>(sums, test, reach, x, y)
+                           : AddSprites<ClampedPixels, false>(sums, test, reach, x, y);
+    return k_.light_only ? Sums{{added[0], added[1], added[2], sums[3], sums[4]}} : added;
   }
 
  private:
@@ -212,7 +213,8 @@ Drawing DrawingOf(const Plan& plan, const Canvas& canvas, const SpriteLayer& fir
           .near_layer = canvas.near_layer,
           .near = near,
           .drawn_ratio = first.drawn.factor / canvas.factor,
-          .drawn_least = first.drawn.least_coc};
+          .drawn_least = first.drawn.least_coc,
+          .light_only = first.light_only};
 }
 
 std::vector<Buffer> ReadsOf(const Canvas& canvas, std::initializer_list<SpriteLayer> layers) {

@@ -19,6 +19,7 @@ struct SpriteLayer {
   Buffer weights;  // From AddSpriteWeights.
   Buffer tiles;    // How far they reach.
   SpriteSums drawn;
+  bool light_only = false;  // The sprites add to RGB, and not to alpha or weight.
 };
 
 struct Canvas {

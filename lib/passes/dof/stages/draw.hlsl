@@ -85,8 +85,12 @@ RWTexture2D<float> result_weight : register(u1);
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void draw(uint3 id : SV_DispatchThreadID) {
   bool near = k.near != 0;
-  Sums sums = Drawn(drawn_colour, drawn_weight, k.drawn_ratio, id.xy, near);
-  sums = AddSprites(sums, sprites, tiles, id.xy, near);
+  Sums before = Drawn(drawn_colour, drawn_weight, k.drawn_ratio, id.xy, near);
+  Sums sums = AddSprites(before, sprites, tiles, id.xy, near);
+  if (k.light_only != 0) {
+    sums.colour.a = before.colour.a;
+    sums.weight = before.weight;
+  }
   result[id.xy] = sums.colour;
   result_weight[id.xy] = sums.weight;
 }

@@ -62,18 +62,6 @@ Kernel GaussianLine(float radius, bool vertical) {
   return Normalised(kernel);
 }
 
-Kernel Spiral(float radius, int samples, const Aperture& shape) {
-  constexpr double kGoldenAngle = 2 * std::numbers::pi * (2 - std::numbers::phi);
-  Kernel kernel;
-  for (int i = 0; i < samples; ++i) {
-    const double distance = std::sqrt((i + 0.5) / samples);
-    const Float2 point = {static_cast<float>(distance * std::cos(i * kGoldenAngle)),
-                          static_cast<float>(distance * std::sin(i * kGoldenAngle))};
-    if (shape.Gauge(point) <= 1) AddSample(kernel, point * radius, 1);
-  }
-  return Normalised(kernel);
-}
-
 float Coverage(const Aperture& aperture, Float2 offset, float coc) {
   const float radius = std::abs(coc);
   if (radius <= 0.5f) return offset == Float2{} ? 1 : 0;

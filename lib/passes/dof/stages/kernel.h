@@ -32,9 +32,6 @@ Kernel SquareKernel(int reach, const std::function<float(Float2)>& weight);
 // A Gaussian along one axis, with the variance of a disc of this radius.
 Kernel GaussianLine(float radius, bool vertical);
 
-// The samples of a golden-angle spiral over a disc that lie inside `shape`, normalised.
-Kernel Spiral(float radius, int samples, const Aperture& shape);
-
 // The share of the pixel at `offset` from a source that its bokeh covers. `coc` is signed.
 float Coverage(const Aperture& aperture, Float2 offset, float coc);
 // How far from a source, in whole pixels each way, Coverage can be positive.

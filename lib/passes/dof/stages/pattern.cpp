@@ -79,6 +79,43 @@ Pattern AddPattern(Plan& plan, std::vector<PatternTap> taps, float limit) {
           plan.Table("areas", Share(std::move(areas))), static_cast<int>(reach)};
 }
 
+// Taps at `radius` that stand for the band from `inner` to `outer`. `turn` is in half steps.
+std::vector<PatternTap> Ring(const Aperture& aperture, float inner, float outer, int turn,
+                             float radius) {
+  const float width = outer - inner;
+  // Even, so that each tap has its opposite and the blur stays centred.
+  const int count = 2 * static_cast<int>(std::ceil(kPi * (inner + outer) / 2 / width));
+  std::vector<PatternTap> taps;
+  for (int i = 0; i < count; ++i) {
+    const float angle = kPi * static_cast<float>(2 * i + turn) / static_cast<float>(count);
+    const Float2 direction = {std::cos(angle), std::sin(angle)};
+    const float stretch = 1 / aperture.Gauge(direction * -1);
+    const Float2 place = direction * (radius * stretch);
+    const float area =
+        kPi * (inner + outer) * width * stretch * stretch / static_cast<float>(count);
+    taps.push_back({{std::round(place.x), std::round(place.y)}, inner, area / width, area});
+  }
+  return taps;
+}
+
+// Rounding to texels changes a ring's size, so take the radius that leaves it nearest the band's.
+std::vector<PatternTap> BestRing(const Aperture& aperture, float inner, float outer, int turn) {
+  constexpr int kTries = 16;
+  std::vector<std::vector<PatternTap>> rings;
+  for (int i = 0; i < kTries; ++i) {
+    rings.push_back(Ring(aperture, inner, outer, turn,
+                         std::lerp(inner, outer, (static_cast<float>(i) + 0.5f) / kTries)));
+  }
+  return std::ranges::min(rings, {}, [&](const std::vector<PatternTap>& ring) {
+    float excess = 0;
+    for (const PatternTap& tap : ring) {
+      const float gauge = aperture.Gauge(tap.offset * -1);
+      excess += gauge * gauge - (inner * inner + outer * outer) / 2;
+    }
+    return std::abs(excess);
+  });
+}
+
 }  // namespace
 
 Pattern AddDensePattern(Plan& plan, float limit) {
@@ -101,19 +138,9 @@ Pattern AddRingPattern(Plan& plan, float limit, int rings) {
   };
   std::vector<PatternTap> taps = {kCentre};
   for (int ring = 0; ring < rings; ++ring) {
-    const float width = boundary(ring + 1) - boundary(ring);
-    const float radius = boundary(ring) + width / 2;
-    // Even, so that each tap has its opposite and the blur stays centred.
-    const int count = 2 * static_cast<int>(std::ceil(kPi * radius / width));
-    for (int i = 0; i < count; ++i) {
-      const float angle = kPi * static_cast<float>(2 * i + ring % 2) / static_cast<float>(count);
-      const Float2 direction = {std::cos(angle), std::sin(angle)};
-      const float stretch = 1 / aperture.Gauge(direction * -1);
-      const Float2 place = direction * (radius * stretch);
-      const float area = 2 * kPi * radius * width * stretch * stretch / static_cast<float>(count);
-      taps.push_back(
-          {{std::round(place.x), std::round(place.y)}, boundary(ring), area / width, area});
-    }
+    const std::vector<PatternTap> added =
+        BestRing(aperture, boundary(ring), boundary(ring + 1), ring % 2);
+    taps.insert(taps.end(), added.begin(), added.end());
   }
   return AddPattern(plan, std::move(taps), limit);
 }

@@ -171,7 +171,7 @@ Buffer AddHalved(Plan& plan, const Buffer& source, int taps) {
 }
 
 Buffer AddHalvedCoc(Plan& plan, const Buffer& coc, Float2 gains) {
-  const Buffer half = plan.Create("half_coc", coc.shape.Reduced(2));
+  const Buffer half = plan.Create("half_coc", coc.shape.Reduced(2).WithChannels(1));
   plan.Add({.name = "halve_coc", .shader = kShader, .reads = {coc}, .writes = {half}},
            CocHalving{gains}, HWY_DYNAMIC_DISPATCH(HalveCocRows));
   return half;
@@ -196,9 +196,11 @@ Buffer AddMagnified(Plan& plan, const Buffer& picture, int factor, const Shape& 
 }
 
 std::vector<BlendLevel> AddMipChain(Plan& plan, const Buffer& picture, int factor, float radius,
-                                    int taps) {
+                                    int taps, float jitter) {
   const auto radius_of = [&](int total) {
-    return static_cast<float>(total) * std::sqrt(SquaredRadiusOfResampling(total, taps));
+    if (total == 1) return 0.0f;
+    return static_cast<float>(total) *
+           std::sqrt(SquaredRadiusOfResampling(total, taps) + jitter * jitter / 3);
   };
   std::vector<BlendLevel> levels = {{picture, 1, {0, radius_of(factor)}}};
   while (levels.back().takeover.y < radius && levels.size() < kMaxLevels) {

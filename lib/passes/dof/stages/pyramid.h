@@ -24,8 +24,15 @@ inline constexpr Float2 kLargestNearRadius = {-1, 0};
 inline constexpr Float2 kFarthest = {1, 1};
 
 // The squared radius of the disc that blurs as much as reducing by `factor` and magnifying again,
-// in the reduced picture's texels. A kernel run there is made smaller by this much.
+// in the reduced picture's texels.
 float SquaredRadiusOfResampling(int factor, int taps = kTentTaps);
+// What a kernel that runs there takes off its squared radius: that, and its coarser soft edge.
+inline float KernelShrink(int factor) {
+  return SquaredRadiusOfResampling(factor) + 0.45f * (1 - 1 / static_cast<float>(factor * factor));
+}
+
+// The least radius, in pixels, that a blur at half resolution can have.
+inline float LeastHalfResolutionRadius() { return 2 * std::sqrt(SquaredRadiusOfResampling(2)); }
 
 // One of the pictures that AddBlend chooses from.
 struct BlendLevel {
@@ -44,8 +51,8 @@ Buffer AddBlend(Plan& plan, const std::vector<BlendLevel>& levels, const Buffer&
 Buffer AddMagnified(Plan& plan, const Buffer& picture, int factor, const Shape& shape);
 
 // A mip chain of `picture` up to a blur of `radius`. The picture is the frame reduced by `factor`,
-// and radii are in the frame's pixels.
+// and radii are in the frame's pixels. They allow for the jitter that AddBlend will be given.
 std::vector<BlendLevel> AddMipChain(Plan& plan, const Buffer& picture, int factor, float radius,
-                                    int taps = kTentTaps);
+                                    int taps = kTentTaps, float jitter = 0);
 
 }  // namespace lensref::dof

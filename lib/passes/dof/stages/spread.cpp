@@ -68,16 +68,17 @@ class Spreader {
     const Sprites sprites = AddLargerSprites(plan_, from, leave);
     const int level = from_level + 1;
     SpriteSums sums = DrawLarger(sprites, level, near, largest);
-    const auto draw = [&](const Sprites& part, const Pattern& pattern) {
-      sums = AddDrawn(plan_, CanvasOf(part.colour, level, pattern),
-                      LayerOf(part, level, pattern, sums), near);
+    const auto draw = [&](const Sprites& part, const Pattern& pattern, bool light_only) {
+      SpriteLayer layer = LayerOf(part, level, pattern, sums);
+      layer.light_only = light_only;
+      sums = AddDrawn(plan_, CanvasOf(part.colour, level, pattern), layer, near);
     };
     if (rings_) {
       const SplitSprites split = AddHighlightSplit(plan_, sprites, method_.highlights);
-      draw(split.ordinary, *rings_);
-      draw(split.highlights, dense_);
+      draw(split.ordinary, *rings_, false);
+      draw(split.highlights, dense_, true);
     } else {
-      draw(sprites, dense_);
+      draw(sprites, dense_, false);
     }
     if (!near) sums.least_coc = leave.x;
     return sums;

@@ -111,9 +111,11 @@ void SplitRows(const dof::HighlightTest& k, const StageIo& io, Range rows) {
       }
       const Vec limit = hn::MulAdd(darkest, Splat(k.contrast), Splat(k.threshold));
       const Vec excess = Saturate(own / limit - Splat(1));
-      const Vec mass = Load(masses.Row(0, y) + x);
-      Store(mass * (Splat(1) - excess), io.Out(0).Row(0, y) + x);
-      Store(mass * excess, io.Out(1).Row(0, y) + x);
+      for (int c = 0; c < 4; ++c) {
+        Store(Load(colour.Row(c, y) + x) * (c < 3 ? Splat(1) - excess : Splat(1)),
+              io.Out(0).Row(c, y) + x);
+      }
+      Store(Load(masses.Row(0, y) + x) * excess, io.Out(1).Row(0, y) + x);
     }
   }
 }
@@ -142,7 +144,7 @@ SpriteLevel SpriteLevel::Of(const FrameInfo& info, int factor) {
   const auto pixels = static_cast<float>(factor);
   const Float2 barrel =
       info.camera.lens.aperture.BarrelCentre({2 * pixels / Length(info.Size()), 0});
-  return {1 / pixels, SquaredRadiusOfResampling(factor), info.Centre() * (1 / pixels), barrel.x};
+  return {1 / pixels, KernelShrink(factor), info.Centre() * (1 / pixels), barrel.x};
 }
 
 Sprites AddLargerSprites(Plan& plan, const Sprites& sprites, Float2 leave) {
@@ -171,12 +173,12 @@ Buffer AddSpriteWeights(Plan& plan, const Sprites& sprites, Float2 leave, const 
 
 SplitSprites AddHighlightSplit(Plan& plan, const Sprites& sprites, const HighlightTest& test) {
   SplitSprites split = {sprites, sprites};
-  split.ordinary.mass = plan.Create("ordinary_mass", sprites.mass.shape);
+  split.ordinary.colour = plan.Create("ordinary_colour", sprites.colour.shape);
   split.highlights.mass = plan.Create("highlight_mass", sprites.mass.shape);
   plan.Add({.name = "split_highlights",
             .shader = kShader,
             .reads = {sprites.colour, sprites.mass},
-            .writes = {split.ordinary.mass, split.highlights.mass}},
+            .writes = {split.ordinary.colour, split.highlights.mass}},
            test, HWY_DYNAMIC_DISPATCH(SplitRows));
   return split;
 }

@@ -42,6 +42,7 @@ struct HighlightTest {
   LENSREF_CONSTANTS(threshold, contrast)
 };
 
+// The ordinary sprites keep all the mass and alpha. Highlights only add light.
 struct SplitSprites {
   Sprites ordinary, highlights;
 };

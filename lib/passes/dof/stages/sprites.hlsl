@@ -73,7 +73,7 @@ void weigh_sprites(uint3 id : SV_DispatchThreadID) {
 #ifdef STAGE_split_highlights
 Texture2D<float4> colours : register(t0);
 Texture2D<float> masses : register(t1);
-RWTexture2D<float> ordinary_mass : register(u0);
+RWTexture2D<float4> ordinary_colour : register(u0);
 RWTexture2D<float> highlight_mass : register(u1);
 
 // A texel much brighter than its darkest neighbour would show the pattern of a sparse gather.
@@ -87,7 +87,7 @@ void split_highlights(uint3 id : SV_DispatchThreadID) {
     darkest = min(darkest, Brightness(LoadClamped(colours, other)) * present + own * (1.0f - present));
   }
   float excess = saturate(own / (darkest * k.contrast + k.threshold) - 1.0f);
-  ordinary_mass[id.xy] = masses[id.xy] * (1.0f - excess);
+  ordinary_colour[id.xy] = float4(colours[id.xy].rgb * (1.0f - excess), colours[id.xy].a);
   highlight_mass[id.xy] = masses[id.xy] * excess;
 }
 #endif

@@ -1,0 +1,239 @@
+// dof.reproject. Seen from lens point a, a pixel of signed radius r lands r * a away. So the pixels
+// that can land on a given one lie on a line, nearest first, and walking it gives what a
+// depth-tested scatter would, with no atomics.
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "graph/pass.h"
+#include "passes/dof/stages/coc_map.h"
+#include "passes/dof/stages/tiles.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+struct Reproject {
+  int samples = 32;
+  dof::RadiusCap cap;
+
+  void Declare(ParamTable& table) {
+    table.Integer("samples", samples, {2, 256}, "", "Quality: views from points of the lens");
+    cap.Declare(table);
+  }
+};
+
+// `steps` has a column for each radius of the walk, with the radii before and after it. `shifts`
+// has the same columns and a row for each view: where the pixel of that radius would have to be.
+enum Read { kColours, kCocs, kTiles, kSteps, kShifts };
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/dof/stages/window-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+class ViewWalker {
+ public:
+  explicit ViewWalker(const StageIo& io)
+      : colour_(io.In(kColours)), cocs_(io.In(kCocs)), tiles_(io.In(kTiles)) {
+    const Image& steps = io.In(kSteps);
+    const Image& shifts = io.In(kShifts);
+    for (int i = 0; i < steps.width(); ++i) {
+      const float before = steps.At(0, i, 0);
+      const float after = steps.At(2, i, 0);
+      steps_.push_back(
+          {before, after, 1 / (steps.At(1, i, 0) - before), 1 / (after - steps.At(1, i, 0))});
+    }
+    for (int view = 0; view < shifts.height(); ++view) {
+      for (int i = 0; i < shifts.width(); ++i) {
+        shifts_.push_back(
+            {static_cast<int>(shifts.At(0, i, view)), static_cast<int>(shifts.At(1, i, view))});
+      }
+    }
+  }
+
+  Planes<4> MeanOfViews(int x, int y) const {
+    const float least = -tiles_.At(0, x / dof::kTile, y / dof::kTile);
+    const float most = tiles_.At(1, x / dof::kTile, y / dof::kTile);
+    const auto first =
+        std::ranges::partition_point(steps_, [&](const Step& step) { return step.after <= least; });
+    const auto end =
+        std::ranges::partition_point(steps_, [&](const Step& step) { return step.before < most; });
+    const Range walk = {static_cast<int>(first - steps_.begin()),
+                        static_cast<int>(end - steps_.begin())};
+    const int reach = static_cast<int>(kShiftPerRadius * std::max(-least, most)) + 3;
+    // Where all is in focus, every view is the same.
+    const size_t count = least == 0 && most == 0 ? steps_.size() : shifts_.size();
+    auto sum = Planes<4>::Zero();
+    for (size_t view = 0; view < count; view += steps_.size()) {
+      if (IsInner(colour_, x, y, reach)) {
+        AddView<InnerPixels>(&shifts_[view], walk, x, y, sum);
+      } else {
+        AddView<ClampedPixels>(&shifts_[view], walk, x, y, sum);
+      }
+    }
+    const Vec gain = Splat(static_cast<float>(steps_.size()) / static_cast<float>(count));
+    HWY_UNROLL(4) for (int c = 0; c < 4; ++c) sum[c] = sum[c] * gain;
+    return sum;
+  }
+
+ private:
+  // The corner of a painted aperture, at a step beyond the radius.
+  static constexpr float kShiftPerRadius = 1.6f;
+
+  struct Step {
+    float before, after, rise, fall;
+  };
+  struct Shift {
+    int x, y;
+  };
+
+  // A pixel is shared between the two steps on either side of its radius, and the nearest come
+  // first.
+  template <class Pixels>
+  HWY_INLINE void AddView(const Shift* shifts, Range walk, int x, int y, Planes<4>& sum) const {
+    auto seen = Planes<4>::Zero();
+    const Vec whole = hn::IfThenElseZero(Inside(x, colour_.width()), Splat(1));
+    Vec left = whole;
+    for (int i = walk.begin; i < walk.end; ++i) {
+      const Pixels pixels(colour_, x + shifts[i].x, y + shifts[i].y);
+      const Vec coc = pixels.Read(cocs_.Row(0, 0));
+      const Step& step = steps_[i];
+      const Vec share = hn::Min((coc - Splat(step.before)) * Splat(step.rise),
+                                (Splat(step.after) - coc) * Splat(step.fall));
+      if (!Any(share > Splat(0))) continue;
+      const Vec taken = hn::Min(hn::Max(share, Splat(0)), left);
+      HWY_UNROLL(4)
+      for (int c = 0; c < 4; ++c) seen[c] =
+          hn::MulAdd(pixels.Read(colour_.Row(c, 0)), taken, seen[c]);
+      left = left - taken;
+      if (!Any(left > Splat(0))) break;
+    }
+    // A stretched surface is only normalised; a hole is filled.
+    const Vec hole = Saturate(left + left - Splat(1));
+    if (Any(hole > Splat(0))) AddFarthest<Pixels>(shifts, walk, x, y, hole, seen);
+    const Vec gain = Splat(1) / (Splat(1) - left + hole);
+    HWY_UNROLL(4) for (int c = 0; c < 4; ++c) sum[c] = hn::MulAdd(seen[c], gain, sum[c]);
+  }
+
+  // A hole shows background, so it takes the farthest pixel on the line.
+  template <class Pixels>
+  HWY_INLINE void AddFarthest(const Shift* shifts, Range walk, int x, int y, Vec weight,
+                              Planes<4>& seen) const {
+    auto fill = Planes<4>::Zero();
+    Vec farthest = Splat(-HUGE_VALF);
+    for (int i = walk.begin; i < walk.end; ++i) {
+      const Pixels pixels(colour_, x + shifts[i].x, y + shifts[i].y);
+      const Vec coc = pixels.Read(cocs_.Row(0, 0));
+      const Mask farther = coc >= farthest;
+      farthest = hn::Max(farthest, coc);
+      HWY_UNROLL(4)
+      for (int c = 0; c < 4; ++c) fill[c] =
+          hn::IfThenElse(farther, pixels.Read(colour_.Row(c, 0)), fill[c]);
+    }
+    HWY_UNROLL(4) for (int c = 0; c < 4; ++c) seen[c] = hn::MulAdd(fill[c], weight, seen[c]);
+  }
+
+  const Image& colour_;
+  const Image& cocs_;
+  const Image& tiles_;
+  std::vector<Step> steps_;
+  std::vector<Shift> shifts_;
+};
+
+void ReprojectRows(const NoConstants&, const StageIo& io, Range rows) {
+  const ViewWalker walker(io);
+  ForEachVectorInBlocks(rows, io.Out(0).width(), [&](int x, int y) HWY_ATTR {
+    const Planes<4> mean = walker.MeanOfViews(x, y);
+    HWY_UNROLL(4) for (int c = 0; c < 4; ++c) Store(mean[c], io.Out(0).Row(c, y) + x);
+  });
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+namespace dof {
+namespace {
+
+HWY_EXPORT(ReprojectRows);
+
+// Signed radii that pass `radius` on both sides by more than a step. Steps are a pixel at first and
+// then grow in proportion, which bounds their number.
+std::vector<float> WalkRadii(float radius) {
+  constexpr float kGrowth = 1.0f / 8;
+  std::vector<float> radii = {-1, 0, 1};
+  while (radii[radii.size() - 2] < radius) {
+    const float next = radii.back() + std::max(1.0f, radii.back() * kGrowth);
+    radii.push_back(next);
+    radii.insert(radii.begin(), -next);
+  }
+  return radii;
+}
+
+// A Fibonacci lattice that is symmetric about the centre, so that the mean does not shift.
+Float2 LensPoint(const Aperture& aperture, int index, int count) {
+  const double from_middle = index - (count - 1) / 2.0;
+  const double v = 0.5 + from_middle * (std::numbers::phi - 1);
+  return aperture.Sample(static_cast<float>(0.5 + from_middle / count),
+                         static_cast<float>(v - std::floor(v)));
+}
+
+void PlanReproject(const Reproject& params, Plan& plan) {
+  const auto coc = AddCocMap(plan, params.cap);
+  if (!coc) return;
+  const std::vector<float> radii = WalkRadii(coc->Radius());
+  const int count = static_cast<int>(radii.size()) - 2;
+  Image steps({count, 1, 3});
+  for (int i = 0; i < count; ++i) {
+    for (int c = 0; c < 3; ++c) steps.At(c, i, 0) = radii[i + c];
+  }
+  Image shifts({count, params.samples, 2});
+  for (int view = 0; view < params.samples; ++view) {
+    const Float2 point = LensPoint(plan.info().camera.lens.aperture, view, params.samples);
+    for (int i = 0; i < count; ++i) {
+      shifts.At(0, i, view) = std::round(-radii[i + 1] * point.x);
+      shifts.At(1, i, view) = std::round(-radii[i + 1] * point.y);
+    }
+  }
+  const Buffer colour = plan.Input(kColour);
+  const Buffer tiles = AddReachTiles(plan, coc->buffer, coc->Radius());
+  const Buffer result = plan.Create("result", colour.shape);
+  plan.Add({.name = "reproject",
+            .shader = "dof/reproject.hlsl",
+            .reads = {colour, coc->buffer, tiles, plan.Table("steps", Share(std::move(steps))),
+                      plan.Table("shifts", Share(std::move(shifts)))},
+            .writes = {result},
+            .hard_choice = true},
+           NoConstants{}, HWY_DYNAMIC_DISPATCH(ReprojectRows));
+  plan.Output(kColour, result);
+}
+
+}  // namespace
+}  // namespace dof
+
+PassType DofReprojectPass() {
+  return DefinePass<Reproject, dof::PlanReproject>({
+      .name = "dof.reproject",
+      .summary = "The frame reprojected to points of the lens, with holes filled, and averaged",
+      .description =
+          "An accumulation buffer made from one frame (Chen and Williams 1993; Yu, Wang and Yu "
+          "2010). For each point of the aperture every pixel moves by its radius, the nearest "
+          "wins, "
+          "and holes take the farthest pixel beside them. Occlusion is right, so it approaches the "
+          "`accumulate` renderer, except where the lens sees what the frame does not hold. Few "
+          "samples show as ghosts, most of all around highlights. It has no cat's eye.",
+      .simulates = Simulates::kLens,
+      .exercises = {"", "samples=5,max_radius=0.1"},
+  });
+}
+
+}  // namespace lensref
+#endif

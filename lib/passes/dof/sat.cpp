@@ -1,0 +1,211 @@
+// dof.sat: a box of any size from four entries of a summed-area table. Float sums would lose the
+// shadows beside a highlight, so the table is 64-bit fixed point, in which a box is exact even
+// after the sums wrap. Slices 2c and 2c + 1 hold the low and high words of channel c, and the table
+// has a first row and column of zeros.
+#include <cmath>
+#include <cstdint>
+
+#include "graph/pass.h"
+#include "passes/dof/stages/coc_map.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+constexpr float kStepsPerUnit = 1 << 24;
+constexpr float kBrightest = 1e9f;
+constexpr int kColumnsPerItem = 1024;
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/dof/stages/window-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+struct Words {
+  UintVec low, high;
+};
+
+// All ones, which is -1, where a < b.
+HWY_INLINE UintVec MinusOneIfLess(UintVec a, UintVec b) { return hn::VecFromMask(kU, a < b); }
+
+HWY_INLINE Words Plus(Words a, Words b) {
+  const UintVec low = a.low + b.low;
+  return {low, a.high + b.high - MinusOneIfLess(low, a.low)};
+}
+
+HWY_INLINE Words Minus(Words a, Words b) {
+  return {a.low - b.low, a.high - b.high + MinusOneIfLess(a.low, b.low)};
+}
+
+// Both words count as signed, which keeps small sums of either sign precise.
+HWY_INLINE Vec ToUnits(Words sum) {
+  const Vec low = ToFloat(hn::BitCast(kI, sum.low));
+  const Vec high = ToFloat(hn::BitCast(kI, sum.high + hn::ShiftRight<31>(sum.low)));
+  return hn::MulAdd(high, Splat(0x1p32f), low) * Splat(1 / kStepsPerUnit);
+}
+
+void SumColumns(const NoConstants&, const StageIo& io, Range items) {
+  const Image& rows = io.In(0);
+  Image& table = io.Out(0);
+  const auto load = [](const Image& image, int plane, int x, int y) HWY_ATTR {
+    return Words{hn::Load(kU, image.UintRow(plane, y) + x),
+                 hn::Load(kU, image.UintRow(plane + 1, y) + x)};
+  };
+  for (int item = items.begin; item < items.end; ++item) {
+    const int plane = 2 * (item % 4);
+    const int left = item / 4 * kColumnsPerItem;
+    for (int y = 0; y < table.height(); ++y) {
+      for (int x = left; x < std::min(left + kColumnsPerItem, table.width()); x += kLanes) {
+        Words sum = load(rows, plane, x, y);
+        if (y > 0) sum = Plus(sum, load(table, plane, x, y - 1));
+        hn::Store(sum.low, kU, table.UintRow(plane, y) + x);
+        hn::Store(sum.high, kU, table.UintRow(plane + 1, y) + x);
+      }
+    }
+  }
+}
+
+// Adds the mean over the box that reaches `half` pixels each way, cropped to the picture.
+HWY_INLINE void AddBox(const Image& table, int x, int y, int half, Vec share, Planes<4>& sum) {
+  const ClampedPixels corners[] = {{table, x + half + 1, y + half + 1},
+                                   {table, x - half, y + half + 1},
+                                   {table, x + half + 1, y - half},
+                                   {table, x - half, y - half}};
+  const IntVec columns = ClampIndex(Columns(x + half + 1), table.width()) -
+                         ClampIndex(Columns(x - half), table.width());
+  const int rows = std::min(y + half + 1, table.height() - 1) - std::max(y - half, 0);
+  const Vec gain = share / ToFloat(columns * SplatInt(rows));
+  HWY_UNROLL(4) for (int c = 0; c < 4; ++c) {
+    const auto at = [&](int corner) HWY_ATTR {
+      return Words{hn::BitCast(kU, corners[corner].Read(table.Row(2 * c, 0))),
+                   hn::BitCast(kU, corners[corner].Read(table.Row(2 * c + 1, 0)))};
+    };
+    sum[c] = hn::MulAdd(ToUnits(Minus(Minus(at(0), at(1)), Minus(at(2), at(3)))), gain, sum[c]);
+  }
+}
+
+// A box that reaches h pixels has the variance h (h + 1) / 3, and a disc r² / 4. The two boxes on
+// either side are mixed to match it.
+void BoxRows(const NoConstants&, const StageIo& io, Range rows) {
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
+      const Vec coc =
+          hn::IfThenElseZero(Inside(x, io.Out(0).width()), Load(io.In(1).Row(0, y) + x));
+      const Vec wanted = Splat(0.75f) * coc * coc;
+      const Vec below = hn::Floor(hn::Sqrt(wanted + Splat(0.25f)) - Splat(0.5f));
+      const Vec size = below + (wanted - below * (below + Splat(1))) / (below + below + Splat(2));
+      Planes<4> sum;
+      HWY_UNROLL(4)
+      for (int c = 0; c < 4; ++c) sum[c] = Saturate(Splat(1) - size) * Load(io.In(0).Row(c, y) + x);
+      const auto last = static_cast<int>(std::ceil(MaxLane(size)));
+      for (int half = std::max(static_cast<int>(MinLane(size)), 1); half <= last; ++half) {
+        const Vec share = Saturate(Splat(1) - hn::Abs(size - Splat(static_cast<float>(half))));
+        if (Any(share > Splat(0))) AddBox(io.In(2), x, y, half, share, sum);
+      }
+      HWY_UNROLL(4) for (int c = 0; c < 4; ++c) Store(sum[c], io.Out(0).Row(c, y) + x);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+namespace dof {
+namespace {
+
+HWY_EXPORT(SumColumns);
+HWY_EXPORT(BoxRows);
+
+// What is not finite, or is too bright to hold, adds nothing.
+uint64_t ToFixed(float value) {
+  return std::abs(value) <= kBrightest
+             ? static_cast<uint64_t>(static_cast<int64_t>(value * kStepsPerUnit))
+             : 0;
+}
+
+void SumRows(const NoConstants&, const StageIo& io, Range rows) {
+  const Image& colour = io.In(0);
+  const int width = colour.width();
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int c = 0; c < 4; ++c) {
+      uint32_t* const low = io.Out(0).UintRow(2 * c, y);
+      uint32_t* const high = io.Out(0).UintRow(2 * c + 1, y);
+      const int zeros = y == 0 ? width + 1 : 1;
+      std::fill_n(low, zeros, 0);
+      std::fill_n(high, zeros, 0);
+      if (y == 0) continue;
+      const float* const source = colour.Row(c, y - 1);
+      uint64_t sum = 0;
+      for (int x = 0; x < width; ++x) {
+        sum += ToFixed(source[x]);
+        low[x + 1] = static_cast<uint32_t>(sum);
+        high[x + 1] = static_cast<uint32_t>(sum >> 32);
+      }
+    }
+  }
+}
+
+void PlanSat(const RadiusCap& cap, Plan& plan) {
+  const auto coc = AddCocMap(plan, cap);
+  if (!coc) return;
+  constexpr const char* kShader = "dof/sat.hlsl";
+  const Buffer colour = plan.Input(kColour);
+  const Shape shape = {colour.shape.width + 1, colour.shape.height + 1, 1, 8};
+  const Buffer rows = plan.Create("row_sums", shape, {.uint = true});
+  const Buffer table = plan.Create("table", shape, {.uint = true});
+  const Buffer result = plan.Create("result", colour.shape);
+  plan.Add({.name = "sum_rows",
+            .shader = kShader,
+            .reads = {colour},
+            .writes = {rows},
+            .threads = {shape.height, 4},
+            .group = {16, 4}},
+           NoConstants{}, SumRows);
+  plan.Add({.name = "sum_columns",
+            .shader = kShader,
+            .reads = {rows},
+            .writes = {table},
+            .items = 4 * DivideUp(shape.width, kColumnsPerItem),
+            .grain = 1,
+            .threads = {shape.width, 4},
+            .group = {64, 1}},
+           NoConstants{}, HWY_DYNAMIC_DISPATCH(SumColumns));
+  plan.Add({.name = "box",
+            .shader = kShader,
+            .reads = {colour, coc->buffer, table},
+            .writes = {result},
+            .grain = 64},
+           NoConstants{}, HWY_DYNAMIC_DISPATCH(BoxRows));
+  plan.Output(kColour, result);
+}
+
+}  // namespace
+}  // namespace dof
+
+PassType DofSatPass() {
+  return DefinePass<dof::RadiusCap, dof::PlanSat>({
+      .name = "dof.sat",
+      .summary = "Reverse-mapped: a box blur from a summed-area table",
+      .description =
+          "Each pixel is the mean of a box with the variance of its own disc, read from a "
+          "summed-area table at a cost that does not depend on the size (Crow 1984; Hensley and "
+          "others 2005). The table is 64-bit fixed point with a step of 6e-8, so highlights leave "
+          "no "
+          "residue; values past 1e9 are left out. Boxes are cropped at the border. Bokeh is "
+          "square, "
+          "sharp objects bleed, and near objects keep a hard outline.",
+      .simulates = Simulates::kLens,
+      .exercises = {"", "max_radius=0.1"},
+  });
+}
+
+}  // namespace lensref
+#endif

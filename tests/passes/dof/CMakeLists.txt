@@ -1,0 +1,1 @@
+lensref_test(dof lensref_passes)
