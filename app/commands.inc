@@ -1,6 +1,7 @@
 // Every command, in the order of help. LENSREF_COMMAND(Name) stands for `CommandType NameCommand()`.
 
 // Render
+LENSREF_COMMAND(Init)
 LENSREF_COMMAND(Render)
 LENSREF_COMMAND(Apply)
 LENSREF_COMMAND(Merge)
@@ -17,7 +18,10 @@ LENSREF_COMMAND(GoldenUpdate)
 LENSREF_COMMAND(GoldenCheck)
 
 // Other engines
+LENSREF_COMMAND(Samples)
+LENSREF_COMMAND(Average)
 
 // Look up
 LENSREF_COMMAND(Passes)
 LENSREF_COMMAND(Info)
+LENSREF_COMMAND(Schema)

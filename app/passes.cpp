@@ -3,6 +3,7 @@
 #include "app/command.h"
 #include "base/text.h"
 #include "jobs/chains.h"
+#include "jobs/param_json.h"
 
 namespace lensref {
 namespace {
@@ -19,18 +20,10 @@ Json ToJson(const Param& param) {
   Json json = {{"name", param.name},
                {"type", TypeName(param.type)},
                {"unit", param.unit},
-               {"default", nullptr}};
-  std::visit(
-      [&](const auto& value) {
-        if constexpr (!std::is_same_v<decltype(value), const std::monostate&>)
-          json["default"] = value;
-      },
-      param.get());
-  if (HasLimits(param)) json.update({{"min", param.limits.min}, {"max", param.limits.max}});
-  if (param.type == ParamType::kInteger) {
-    for (Json& field : json) {
-      if (field.is_number()) field = field.get<int64_t>();
-    }
+               {"default", ValueJson(param)}};
+  if (HasLimits(param)) {
+    json["min"] = NumberJson(param, param.limits.min);
+    json["max"] = NumberJson(param, param.limits.max);
   }
   if (!param.choices.empty()) json["choices"] = param.choices;
   json["help"] = param.help;

@@ -10,3 +10,4 @@ list(TRANSFORM modules PREPEND lensref_)
 lensref_module(jobs PUBLIC ${modules} PRIVATE nlohmann_json::nlohmann_json)
 set_property(SOURCE fingerprint.cpp APPEND PROPERTY COMPILE_DEFINITIONS
   LENSREF_VERSION="${PROJECT_VERSION}")
+lensref_embed(lensref_jobs StarterModel ${PROJECT_SOURCE_DIR}/scenes/models/avenue.glb)

@@ -63,7 +63,9 @@ CameraTrack::CameraTrack(const SceneFile& file, const Model& model)
   base_.LoadApertureImage();
   ReadKeys(file);
   FindShots(file, model);
-  if (model.cameras.empty() && !(base_.position && base_.target)) stage_ = StageOf(model);
+  if (model.cameras.empty() && !model.instances.empty() && !(base_.position && base_.target)) {
+    stage_ = StageOf(model);
+  }
 
   const auto check = [&](int frame, const Location& where) {
     try {
@@ -169,10 +171,11 @@ std::vector<std::string> CameraTrack::Animate(const Shot& shot, double frame,
 }
 
 void CameraTrack::FrameStage(CameraOptions& options) const {
-  if (!options.target) options.target = CentreOf(stage_);
+  if (!stage_) return;
+  if (!options.target) options.target = CentreOf(*stage_);
   if (options.position) return;
   const float reach = options.lens.sensor_width / (2 * options.lens.focal_length);
-  options.position = FramingPosition(stage_, {reach, reach * height_over_width_});
+  options.position = FramingPosition(*stage_, {reach, reach * height_over_width_});
 }
 
 Camera CameraTrack::CameraAt(const Model& model, int frame, double offset) const {

@@ -54,7 +54,7 @@ class CameraTrack {
   bool focus_given_;
   std::map<std::string, std::vector<Key>> keys_;  // By the name of the value.
   std::vector<Shot> shots_;
-  Bounds stage_;  // Only where a camera may have to be framed.
+  std::optional<Bounds> stage_;  // Only where a camera may have to be framed.
   Location where_;
 };
 

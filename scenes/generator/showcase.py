@@ -97,14 +97,14 @@ def _add_falling_king(glb: Glb, lacquer: int) -> None:
 
 def _add_pieces(glb: Glb) -> None:
     brass = glb.surface((0.95, 0.68, 0.3), roughness=0.27, metallic=1)
-    lacquer = glb.surface((0.55, 0.02, 0.015), roughness=0.22)
+    lacquer = glb.surface((0.3, 0.004, 0.003), roughness=0.2)
     _add_queen(glb, brass)
     _add_falling_king(glb, lacquer)
     placings = [
-        ("pawn", brass, [(2, -1), (-3, -3)]),
-        ("pawn", lacquer, [(-4, 3), (2, 4)]),
+        ("pawn", brass, [(2, -1)]),
+        ("pawn", lacquer, [(-4, 1), (2, 4)]),
         ("bishop", brass, [(3, 2)]),
-        ("rook", lacquer, [(0, 4)]),
+        ("rook", lacquer, [(-3, 4)]),
     ]
     for name, material, squares in placings:
         mesh = _piece(glb, name, material)
@@ -118,10 +118,10 @@ def _add_festoons(glb: Glb, random: Random) -> None:
     strings: list[tuple[Vec3, Vec3, float, int, float]] = [
         ((-1.6, 0.95, -4), (2.6, 1.25, -7.5), 0.42, 17, 0.009),
         ((-3.2, 1.5, -11), (1.7, 0.92, -4.5), 0.5, 19, 0.01),
-        ((-4, 0.85, -12), (4.5, 1, -14), 0.6, 24, 0.015),
+        ((-4, 0.4, -11), (4.5, 1.9, -15), 0.35, 26, 0.014),
     ]
     for start, end, drop, count, radius in strings:
-        bulbs = [glb.mesh(sphere(radius, 8), glb.glow(c, random.uniform(25, 70))) for c in colours]
+        bulbs = [glb.mesh(sphere(radius, 8), glb.glow(c, random.uniform(20, 110))) for c in colours]
         path = sag(start, end, drop, count)
         glb.node(glb.mesh(tube(path, 0.002), cord))
         for point in path:
@@ -131,7 +131,7 @@ def _add_festoons(glb: Glb, random: Random) -> None:
 def _add_town(glb: Glb, random: Random) -> None:
     wall = glb.surface((0.012, 0.014, 0.025), roughness=1)
     glb.node(glb.mesh(floor(80, 80), wall), (0, -6, -30))
-    lights = [(WARM, 9), (WARM, 22), (AMBER, 16), (IVORY, 7), (TEAL, 12)]
+    lights = [(WARM, 4), (WARM, 12), (AMBER, 9), (IVORY, 3), (TEAL, 5)]
     windows = [glb.mesh(card(0.13, 0.13), glb.glow(*light)) for light in lights]
     for i in range(-8, 9):
         x, z, top = 2.0 * i, random.uniform(-58, -48), random.uniform(-0.6, 2.6)
@@ -143,8 +143,8 @@ def _add_town(glb: Glb, random: Random) -> None:
 
 def _add_traffic(glb: Glb) -> None:
     """Lamps that draw trails along the street below."""
-    for colour, speed, places in [(ROSE, 1.5, (-3.2, 2.9)), (IVORY, -1.7, (-0.9, 4.4))]:
-        lamp = glb.mesh(sphere(0.035, 8), glb.glow(colour, 70))
+    for colour, speed, places in [(ROSE, 2.2, (-4.3, 4.6)), (AMBER, -2.6, (-1.2,))]:
+        lamp = glb.mesh(sphere(0.035, 8), glb.glow(colour, 45))
         for x in places:
             at_frame_6 = x, -0.9 + 0.12 * speed, -21 + speed
             ends = [add(at_frame_6, (speed * frames, 0, 0)) for frames in (-6, 18)]
@@ -152,7 +152,7 @@ def _add_traffic(glb: Glb) -> None:
 
 
 def _add_near_leaves(glb: Glb, random: Random) -> None:
-    green = glb.surface((0.07, 0.2, 0.03), roughness=0.45)
+    green = glb.surface((0.1, 0.3, 0.04), roughness=0.45)
     blade = glb.mesh(leaf(0.036), green)
     path = sag((-0.17, 0.15, 0.46), (-0.05, 0.205, 0.5), 0.008, 7)
     glb.node(glb.mesh(tube(path, 0.001), green))
@@ -169,8 +169,8 @@ def model() -> Glb:
     _add_town(glb, random)
     _add_traffic(glb)
     _add_near_leaves(glb, random)
-    glb.light("point", (-0.4, 0.5, 0.5), (1, 0.78, 0.52), 1.7)
-    glb.light("point", (0.65, 0.4, -0.45), (0.35, 0.6, 1), 1.3)
+    glb.light("point", (-0.36, 0.34, 0.26), (1, 0.78, 0.52), 1.1)
+    glb.light("point", (0.45, 0.33, -0.45), (0.35, 0.6, 1), 0.7)
     return glb
 
 
@@ -178,10 +178,10 @@ def dusk(u: float, v: float) -> Vec3:
     """The blue hour ahead, and behind the camera the lit windows that the brass reflects."""
     around, up = math.tau * (u - 0.5), math.pi * (0.5 - v)
     direction = math.sin(around) * math.cos(up), math.sin(up), -math.cos(around) * math.cos(up)
-    colour = mix((0.004, 0.012, 0.04), (0.035, 0.04, 0.1), math.exp(-abs(up) * 12))
+    colour = mix((0.001, 0.005, 0.016), (0.014, 0.02, 0.05), math.exp(-abs(up) * 12))
     if up < 0:
-        colour = mix(colour, (0.1, 0.05, 0.02), min(-up * 3, 1))
-    for towards, tint, strength in [((-1, 0.35, 0.6), IVORY, 2.6), ((1, 0.2, 0.5), WARM, 1.2), (Y, IVORY, 0.3)]:
+        colour = mix(colour, (0.07, 0.035, 0.014), min(-up * 3, 1))
+    for towards, tint, strength in [((-1, 0.35, 0.6), IVORY, 1.5), ((1, 0.2, 0.5), WARM, 0.7), (Y, IVORY, 0.08)]:
         distance = math.dist(direction, unit(towards))
         colour = add(colour, scaled(tint, strength * math.exp(-((distance / 0.42) ** 4))))
     return colour

@@ -110,7 +110,7 @@ def near_blur() -> Glb:
 def points_behind_edge() -> Glb:
     glb = _set(sun=0.25)
     glb.node(glb.mesh(card(0.45, 0.45, (4, 4)), _chequered(glb, WHITE)), (0, 0.5, 0), turn(Z, 45))
-    lamp = glb.mesh(sphere(0.01, 8), glb.glow((1, 0.8, 0.5), 150))
+    lamp = glb.mesh(sphere(0.008, 8), glb.glow((1, 0.6, 0.25), 80))
     # A circle that weaves in and out of the card's outline, so that some lamps are just hidden.
     for x, y in arc((0, 0.5), 0.52, 0, 342, 19):
         glb.node(lamp, (x, y, -2))
@@ -175,9 +175,9 @@ def crossing() -> Glb:
     glb = _set()
     _posts(glb, 0.3, 0.7, 2)
     movers: list[tuple[Vec3, Vec3, Vec3]] = [
-        (RED, (0.08, 0.5, 0), (0.3, 0, 0)),
-        (GREEN, (-0.1, 0.42, -0.4), (-0.36, 0, 0)),
-        (YELLOW, (0, 0.7, -0.8), (0, 0.3, 0)),
+        (RED, (0.2, 0.45, 0), (0.3, 0, 0)),
+        (GREEN, (-0.2, 0.36, -0.4), (-0.36, 0, 0)),
+        (YELLOW, (-0.08, 0.78, -0.8), (0, 0.3, 0)),
     ]
     for colour, (x, y, z), (dx, dy, _) in movers:  # Their places at frame 12, and steps per frame.
         ends = [(x + dx * frames, y + dy * frames, z) for frames in (-12, 12)]

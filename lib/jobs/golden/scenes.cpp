@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "frame/frame_file.h"
+#include "jobs/golden/options.h"
 #include "jobs/golden/subjects.h"
 #include "jobs/render.h"
 #include "scene/scene.h"
@@ -11,20 +12,6 @@ namespace lensref {
 namespace {
 
 constexpr char kInputsAttribute[] = "lensref.golden";
-
-// [golden]
-struct GoldenOptions {
-  Tolerance tolerance;
-  RenderRecipe recipe;
-  int history = 0;
-
-  void Declare(ParamTable& table) {
-    tolerance.Declare(table);
-    recipe.Declare(table);
-    table.Integer("history", history, {0, 10000}, "frames",
-                  "Run this many frames before the golden one");
-  }
-};
 
 // [golden] is left out, so that a new tolerance or seed does not make a golden stale.
 std::string InputsOf(const Scene& scene) {
