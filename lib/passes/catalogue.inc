@@ -1,6 +1,9 @@
 // Every pass, in the order of the manual. LENSREF_PASS(Name) stands for `PassType NamePass()`.
 
 // The defaults
+LENSREF_PASS(Dof)
+LENSREF_PASS(Motion)
+LENSREF_PASS(DofMotion)
 
 // Depth of field
 LENSREF_PASS(DofCoc)

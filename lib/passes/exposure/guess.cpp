@@ -1,0 +1,228 @@
+// Guesses the surface behind each pixel that is near an edge. From the pixel it walks in 16
+// directions to the first step down to a farther surface. The nearest of those gives the depth and
+// the path; those that lie on the same surface give the colour.
+#include "passes/exposure/surfaces.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+struct Guessing {
+  SurfaceModel model;
+  int level_cell;
+  int guess_cell;
+  int steps;  // The longest walk, in cells.
+  LENSREF_CONSTANTS(model, level_cell, guess_cell, steps)
+};
+
+constexpr int kDirections = 16;
+// 256 cos(22.5° i). Integers, so that every backend visits the same cells.
+constexpr int kCosines[kDirections] = {256,  237,  181,  98,  0, -98, -181, -237,
+                                       -256, -237, -181, -98, 0, 98,  181,  237};
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/exposure/surface-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+void FarthestRows(const Guessing& k, const StageIo& io, Range rows) {
+  const Image& depth = io.In(1);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
+      Vec farthest = Splat(-1), at_x = Splat(0), at_y = Splat(0);
+      for (int dx = 0; dx < k.guess_cell; ++dx) {
+        const IntVec column =
+            ClampIndex(Columns(x) * SplatInt(k.guess_cell) + SplatInt(dx), depth.width());
+        for (int dy = 0; dy < k.guess_cell; ++dy) {
+          const int row = std::min(y * k.guess_cell + dy, depth.height() - 1);
+          const Vec z = Gather(depth.Row(0, row), column);
+          at_x = hn::IfThenElse(z > farthest, ToFloat(column), at_x);
+          at_y = hn::IfThenElse(z > farthest, Splat(static_cast<float>(row)), at_y);
+          farthest = hn::IfThenElse(z > farthest, z, farthest);
+        }
+      }
+      const NearestTaps taps(depth, FloorToInt(at_x), FloorToInt(at_y));
+      SurfaceVec s = DescribePixels(k.model, io, 0, [&](const Image& image, int plane) HWY_ATTR {
+        return taps.Read(image, plane);
+      });
+      // A highlight is never guessed to go on behind an edge.
+      SplitHighlights(io.In(5), k.level_cell, 0, at_x + Splat(0.5f), at_y + Splat(0.5f), Splat(1),
+                      s);
+      s.excess = Splat(0);
+      StoreSurfaces(s, k.model.moving, io, x, y);
+    }
+  }
+}
+
+// The cell `distance` away along one axis of a direction; the y axis is a quarter turn behind.
+int Step(int direction, int distance) {
+  return (kCosines[direction % kDirections] * distance + 128) >> 8;
+}
+HWY_INLINE IntVec Step(int direction, Vec distance) {
+  return hn::ShiftRight<8>(
+      SplatInt(kCosines[direction % kDirections]) * hn::ConvertTo(kI, distance) + SplatInt(128));
+}
+
+HWY_INLINE SurfaceVec LoadGeometry(const Guessing& k, const StageIo& io, int x, int y) {
+  SurfaceVec s = NoSurfaces();
+  s.key = Load(io.In(1).Row(kKeyPlane, y) + x);
+  s.coc = Load(io.In(1).Row(kCocPlane, y) + x);
+  for (int axis = 0; k.model.moving && axis < 2; ++axis)
+    s.path[axis] = Load(io.In(2).Row(axis, y) + x);
+  return s;
+}
+
+// Whether two cells, `cells` from one another, lie on different surfaces.
+HWY_INLINE Mask Apart(const Guessing& k, const SurfaceVec& a, const SurfaceVec& b, float cells) {
+  const Mask by_parallax =
+      Parallax(k.model, a, b) > Splat(kEdgeParallax * static_cast<float>(k.guess_cell) * cells);
+  return hn::Or(by_parallax,
+                hn::Abs(a.key - b.key) > hn::Max(a.key, b.key) * Splat(kEdgeDepth * cells));
+}
+
+// Where a walk found a farther surface, without its colour or its path's bend.
+struct Hit {
+  Vec distance;  // In cells; 0 where there is none.
+  SurfaceVec surface;
+};
+
+// Sets `revealed` where the surface is near enough to be uncovered.
+HWY_INLINE void Walk(const Guessing& k, const StageIo& io, const SurfaceVec& own, int x, int y,
+                     int direction, Hit& hit, Mask& revealed) {
+  const int width = io.In(0).width();
+  hit = {Splat(0), own};
+  Mask walking = Inside(x, width);
+  SurfaceVec before = own;
+  for (int distance = 1, stride = 1; distance <= k.steps;
+       stride = 1 + distance / 5, distance += stride) {
+    const int at_x = x + Step(direction, distance);
+    const int at_y = y + Step(direction + 12, distance);
+    if (at_y < 0 || at_y >= io.In(0).height()) return;
+    walking = hn::AndNot(Inside(at_x, 0), hn::And(walking, Inside(at_x, width)));
+    if (!Any(walking)) return;
+    const SurfaceVec here = LoadGeometry(k, io, at_x, at_y);
+    const Mask step = hn::And(hn::And(walking, here.key < own.key),
+                              Apart(k, before, here, static_cast<float>(stride + 1) / 2));
+    before = here;
+    if (!Any(step)) continue;
+    const Mask found = hn::And(step, Apart(k, own, here, 1));
+    hit.distance = hn::IfThenElse(found, Splat(static_cast<float>(distance)), hit.distance);
+    hit.surface = Choose(found, here, hit.surface);
+    const float gap = std::max(static_cast<float>((distance - stride - 1) * k.guess_cell), 0.5f);
+    revealed =
+        hn::Or(revealed, hn::And(found, Parallax(k.model, own, here) * Splat(1.25f) > Splat(gap)));
+    walking = hn::AndNot(found, walking);
+  }
+}
+
+// The offsets of the cells at `distance` along a direction.
+HWY_INLINE IntVec OffsetsAlong(const Image& grid, int x, int y, int direction, Vec distance) {
+  return OffsetsOf(grid, Columns(x) + Step(direction, distance),
+                   SplatInt(y) + Step(direction + 12, distance));
+}
+
+// The nearest hit. One counts as twice as near if the opposite walk found the same surface, which
+// then most likely passes behind.
+HWY_INLINE SurfaceVec ChooseSurface(const Guessing& k, const StageIo& io, int x, int y,
+                                    const Hit (&hits)[kDirections], Vec& distance) {
+  IntVec offsets = hn::Zero(kI);
+  Vec best = Splat(1e9f);
+  distance = Splat(1);
+  for (int d = 0; d < kDirections; ++d) {
+    const Hit& opposite = hits[(d + kDirections / 2) % kDirections];
+    const Mask paired =
+        hn::AndNot(Apart(k, hits[d].surface, opposite.surface, 2), opposite.distance > Splat(0));
+    const Vec score = hn::IfThenElse(paired, hits[d].distance, hits[d].distance * Splat(2));
+    const Mask better = hn::And(score > Splat(0), score < best);
+    best = hn::IfThenElse(better, score, best);
+    distance = hn::IfThenElse(better, hits[d].distance, distance);
+    offsets = hn::IfThenElse(hn::RebindMask(kI, better),
+                             OffsetsAlong(io.In(0), x, y, d, hits[d].distance), offsets);
+  }
+  return ReadSurfaces(io, 0, k.model.moving, [&](const Image& image, int plane) HWY_ATTR {
+    return Gather(image.Row(plane, 0), offsets);
+  });
+}
+
+// Near the edge the colour is that of the nearest hits. Deeper in, where nothing is known, it tends
+// to the mean of all. A hit counts less the less like the chosen surface it moves.
+SurfaceVec Blend(const Guessing& k, const StageIo& io, int x, int y,
+                 const Hit (&hits)[kDirections]) {
+  Vec depth;
+  SurfaceVec chosen = ChooseSurface(k, io, x, y, hits, depth);
+  const Vec spread = depth * depth * depth * depth * Splat(0.1f);
+  Vec sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
+  Vec total = Splat(1e-20f);
+  for (int d = 0; d < kDirections; ++d) {
+    const Vec distance = hits[d].distance;
+    if (!Any(distance > Splat(0))) continue;
+    const Vec apart = Parallax(k.model, chosen, hits[d].surface) *
+                      Splat(1 / (6 * static_cast<float>(k.guess_cell)));
+    const Vec weight = hn::IfThenElseZero(
+        distance > Splat(0),
+        Splat(1) / ((Splat(1) + apart * apart) * (distance * distance * distance + spread)));
+    const IntVec offsets = OffsetsAlong(io.In(0), x, y, d, distance);
+    for (int c = 0; c < 4; ++c)
+      sums[c] = hn::MulAdd(Gather(io.In(0).Row(c, 0), offsets), weight, sums[c]);
+    total = total + weight;
+  }
+  for (int c = 0; c < 4; ++c) chosen.colour[c] = sums[c] / total;
+  return chosen;
+}
+
+void BehindRows(const Guessing& k, const StageIo& io, Range rows) {
+  for (int y = rows.begin; y < rows.end; ++y) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
+      const SurfaceVec own = LoadGeometry(k, io, x, y);
+      Mask revealed = hn::FirstN(kF, 0);
+      Hit hits[kDirections];
+      for (int d = 0; d < kDirections; ++d) Walk(k, io, own, x, y, d, hits[d], revealed);
+      const SurfaceVec behind =
+          Any(revealed) ? Choose(revealed, Blend(k, io, x, y, hits), NoSurfaces()) : NoSurfaces();
+      StoreSurfaces(behind, k.model.moving, io, x, y);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+
+HWY_EXPORT(FarthestRows);
+HWY_EXPORT(BehindRows);
+
+HiddenGuess AddHiddenGuess(Plan& plan, const FrameLayers& frame, const SurfaceModel& model,
+                           const Levels& levels, float reach) {
+  // A guess holds no fine detail, so its cost need not grow with the resolution.
+  constexpr int kWidestGrid = 640;
+  const int cell = DivideUp(plan.info().picture.width, kWidestGrid);
+  const Shape grid = frame.colour.shape.Reduced(cell);
+  const Guessing guessing{model, levels.cell, cell,
+                          std::clamp(static_cast<int>(reach) / cell + 4, 16, kWidestGrid / 2)};
+
+  const Surfaces farthest = CreateSurfaces(plan, "farthest", grid, model.moving);
+  plan.Add(
+      {.name = "farthest",
+       .shader = "exposure/guess.hlsl",
+       .reads = {frame.colour, frame.depth, frame.coc, frame.velocity, frame.next, levels.grid},
+       .writes = {farthest.colour, farthest.geometry, farthest.path}},
+      guessing, HWY_DYNAMIC_DISPATCH(FarthestRows));
+  const Surfaces behind = CreateSurfaces(plan, "behind", grid, model.moving);
+  plan.Add({.name = "behind",
+            .shader = "exposure/guess.hlsl",
+            .reads = {farthest.colour, farthest.geometry, farthest.path},
+            .writes = {behind.colour, behind.geometry, behind.path},
+            .grain = 4},
+           guessing, HWY_DYNAMIC_DISPATCH(BehindRows));
+  return {farthest, behind, cell};
+}
+
+}  // namespace lensref
+#endif

@@ -1,0 +1,175 @@
+// Highlights. A few hundred views would draw a small bright light as a few hundred dots, so its
+// excess is drawn exactly instead: the aperture's shape, swept along the light's path, and dimmed
+// by the share of the probe views in which something nearer is in the way.
+#ifndef SPRITES_HLSLI
+#define SPRITES_HLSLI
+
+#include "exposure/depth_buffer.hlsli"
+
+Texture2D<float> aperture_table : register(t6);  // The outline's gauge, or a mask's transmission.
+Texture2D<float> knots : register(t7);           // Times between pieces of equal light.
+
+static const int PROBE_VIEWS = 32;
+static const int PATH_PIECES = 8;
+static const int SWEEP_STEPS = 8;
+static const float APERTURE_SPAN = 1.5f;
+static const int APERTURE_DISC = 0;
+static const int APERTURE_MASK = 2;
+
+// What this thread's pixel saw in the first views.
+static float probes[PROBE_VIEWS];
+
+// The highlights of one cell, as one light.
+struct Sprite {
+  float3 light;
+  float spread;  // The variance of the pixels' places along an axis.
+  float4 path;
+  float2 place;  // From the group's corner.
+  float key, coc, delay;
+};
+
+groupshared Sprite sprites[THREADS];
+
+// False if the cell has none.
+bool MergeSprite(Group g, Block b, int2 cell_corner, out Sprite sprite) {
+  sprite = (Sprite)0;
+  float total = 0.0f;
+  for (int i = 0; i < b.sprite_cell * b.sprite_cell; ++i) {
+    int2 offset = int2(i % b.sprite_cell, i / b.sprite_cell);
+    Surface s = LoadSurface(colours, geometries, paths, b.source + cell_corner + offset, k.moving != 0);
+    if (!(s.excess > 0.0f)) continue;
+    float weight = Brightness(s.colour.rgb * s.excess);
+    total += weight;
+    sprite.light += s.colour.rgb * s.excess;
+    sprite.place += float2(offset) * weight;
+    sprite.spread += float(offset.x * offset.x + offset.y * offset.y) * weight;
+    sprite.key += s.key * weight;
+    sprite.coc += s.coc * weight;
+    sprite.path += s.path * weight;
+  }
+  if (!(total > 1e-20f)) return false;
+  float2 within = sprite.place / total;
+  sprite.spread = max(sprite.spread / total - dot(within, within), 0.0f) / 2.0f;
+  sprite.place = within + float2(b.corner - g.corner + cell_corner) + 0.5f;
+  sprite.key /= total;
+  sprite.coc /= total;
+  sprite.path /= total;
+  sprite.delay = b.delay + (float(cell_corner.y) + within.y) * k.delay_per_row;
+  return true;
+}
+
+// Cat's eye: how much of a lens point the barrel lets through to a pixel.
+float BarrelPasses(float2 lens, float2 pixel) {
+  if (k.barrel_per_pixel == 0.0f) return 1.0f;
+  return saturate((1.0f - length(lens - (pixel - k.centre) * k.barrel_per_pixel)) * 16.0f + 1.0f);
+}
+
+// A sprite's light for each pixel at one instant, around the sprite's centre.
+struct Footprint {
+  float widening, extent, per_pixel, sharpness, density;
+};
+
+Footprint FootprintOf(Sprite sprite, float travel) {
+  float radius = max(abs(sprite.coc), 1.4142f);
+  float stride = min(travel, 2.0f * radius) / (2 * SWEEP_STEPS);
+  float softness = min(sqrt(1.5f + 12.0f * sprite.spread + stride * stride), 2.0f * radius);
+  Footprint f;
+  // Below the least radius no disc sums to one over pixels wherever it lies, but two tents do.
+  f.widening = (sprite.coc * sprite.coc + 4.0f * sprite.spread) / 2.0f;
+  f.extent = f.widening < 1.0f ? 2.0f : (radius + softness / 2.0f) * k.aperture_extent;
+  f.per_pixel = (sprite.coc < 0.0f ? -1.0f : 1.0f) / radius;
+  f.sharpness = radius / softness;
+  float fringe = k.aperture == APERTURE_MASK ? 0.0f : softness * softness / 12.0f;
+  f.density = 1.0f / (k.aperture_area * (radius * radius + fringe));
+  return f;
+}
+
+float FootprintAt(Footprint f, float2 offset, float2 pixel) {
+  if (f.widening < 1.0f) {
+    float2 narrow = max(1.0f - abs(offset), 0.0f);
+    float2 wide = max(2.0f - abs(offset), 0.0f);
+    return lerp(narrow.x * narrow.y, wide.x * wide.y / 16.0f, f.widening) * BarrelPasses(0.0f.xx, pixel);
+  }
+  float2 lens = offset * f.per_pixel;
+  float gauge = length(lens);
+  float cover = 0.0f;
+  if (k.aperture != APERTURE_DISC) {
+    cover = Bilinear(aperture_table, (lens / APERTURE_SPAN + 1.0f) * (SizeOf(aperture_table).x / 2.0f));
+    gauge = max(gauge, cover);
+  }
+  if (k.aperture != APERTURE_MASK) cover = saturate((1.0f - gauge) * f.sharpness + 0.5f);
+  return cover * BarrelPasses(lens, pixel) * f.density;
+}
+
+// The mean of the footprint along a piece. The steps span only the part that is near the pixel, so a
+// long streak is as smooth as a short one.
+float Sweep(Sprite sprite, float2 travel, float2 offset, float2 pixel) {
+  float span = length(travel);
+  Footprint f = FootprintOf(sprite, span);
+  if (any(offset < min(travel, 0.0f) - f.extent) || any(offset > max(travel, 0.0f) + f.extent)) return 0.0f;
+  if (span < 0.25f) return FootprintAt(f, offset - travel / 2.0f, pixel);
+  float abreast = dot(offset, travel) / (span * span);
+  if (length(offset - saturate(abreast) * travel) > 1.5f * f.extent) return 0.0f;
+  float from = saturate(abreast - f.extent / span);
+  float stride = (saturate(abreast + f.extent / span) - from) / SWEEP_STEPS;
+  float sum = 0.0f;
+  for (int i = 0; i < SWEEP_STEPS; ++i) sum += FootprintAt(f, offset - (from + stride * (i + 0.5f)) * travel, pixel);
+  return sum * stride;
+}
+
+// The share of the probes in which nothing hides the sprite.
+float Visible(Sprite sprite, int probe_count) {
+  // The surface that a light lies on is a little nearer from some lens points, and must not hide it.
+  float by_lens = k.coc_per_key > 0.0f ? (0.5f + abs(sprite.coc) / 10.0f) / k.coc_per_key : 0.0f;
+  float slack = min(sprite.key / 4.0f, sprite.key / 50.0f + by_lens) + 1e-7f;
+  float sum = 0.0f;
+  [unroll] for (int i = 0; i < PROBE_VIEWS; ++i) {
+    if (i < probe_count) sum += saturate((sprite.key + slack - probes[i]) * (2.0f / slack));
+  }
+  return sum / probe_count;
+}
+
+float2 PlaceAt(Sprite sprite, int knot) {
+  float time = knots[int2(knot, 0)] + sprite.delay;
+  return sprite.place + (sprite.path.xy + sprite.path.zw * time) * time;
+}
+
+float3 SpriteLight(Group g, Sprite sprite, int probe_count) {
+  // Enough pieces to stay within a quarter of a pixel of the curve.
+  float sag = length(sprite.path.zw) * (k.closes - k.opens) * (k.closes - k.opens);
+  int pieces = k.shaped_shutter ? PATH_PIECES : 1;
+  while (pieces < PATH_PIECES && sag > float(pieces * pieces)) pieces *= 2;
+  float2 centre = float2(PixelOf(g.thread)) + 0.5f;
+  float amount = 0.0f;
+  for (int knot = 0; knot < PATH_PIECES; knot += PATH_PIECES / pieces) {
+    float2 start = PlaceAt(sprite, knot);
+    float2 travel = PlaceAt(sprite, knot + PATH_PIECES / pieces) - start;
+    amount += Sweep(sprite, travel, centre - start, centre + float2(g.corner)) / pieces;
+  }
+  if (amount > 0.0f) amount *= Visible(sprite, probe_count);
+  return sprite.light * amount;
+}
+
+// Each thread merges one cell of a block; then every thread adds up the block's sprites, in order.
+float3 Highlights(Group g, int probe_count) {
+  float3 light = 0.0f;
+  for (int index = 0; index < CandidateCount(g); ++index) {
+    Block b = Candidate(g, index);
+    if (b.sprite_cell == 0 || !Reaches(b, float2(k.opens, k.closes), g.corner, BLOCK_SIDE.xx)) continue;
+    int2 cell_corner = PixelOf(g.thread) * b.sprite_cell;
+    Sprite mine = (Sprite)0;
+    bool lit = false;
+    if (all(cell_corner < BLOCK_SIDE)) lit = MergeSprite(g, b, cell_corner, mine);
+    GroupMemoryBarrierWithGroupSync();
+    sprites[g.thread] = mine;
+    Mark(g.thread, lit);
+    for (int word = 0; word < THREADS / 32; ++word) {
+      for (uint bits = marks[word]; bits != 0u; bits &= bits - 1u) {
+        light += SpriteLight(g, sprites[word * 32 + int(firstbitlow(bits))], probe_count);
+      }
+    }
+  }
+  return light;
+}
+
+#endif

@@ -1,0 +1,80 @@
+// Lays the frame's layers, or its one layer and the guess behind it, one below another. Each has an
+// apron that repeats its border.
+#ifdef STAGE_stack_layered
+#define LAYERED
+#endif
+#include "constants.hlsli"
+#include "exposure/describe.hlsli"
+
+// In quarters of the distance from the border.
+static const int2 FAN[8] = {int2(4, 1), int2(-1, 4), int2(-4, -1), int2(1, -4),
+                            int2(5, 6), int2(-6, 5), int2(-5, -6), int2(6, -5)};
+
+// What lies beyond the border is unknown, and the farther out, the less like the border it is. So
+// the apron takes the mean of its surface over a fan that grows with the distance.
+float4 BlurApron(int2 border, int layer, int2 beyond) {
+  float own = min(depth[IN_LAYER(border, layer)], SKY_DEPTH);
+  float4 sum = colour[IN_LAYER(border, layer)];
+  float count = 1.0f;
+  for (int i = 0; i < 8; ++i) {
+    int2 tap = clamp(border + ((FAN[i] * max(beyond.x, beyond.y)) >> 2), 0, FrameSize() - 1);
+    if (!(abs(min(depth[IN_LAYER(tap, layer)], SKY_DEPTH) - own) < own * (2.0f * EDGE_DEPTH))) continue;
+    sum += colour[IN_LAYER(tap, layer)];
+    count += 1.0f;
+  }
+  return sum / count;
+}
+
+// `place` is in the frame's pixels, and may lie in the apron.
+Surface OwnLayer(int2 place, int layer) {
+  int2 pixel = clamp(place, 0, FrameSize() - 1);
+  if (layer > 0 && !(depth[IN_LAYER(pixel, max(layer - 1, 0))] < SKY_DEPTH)) return NoSurface();
+  Surface s = DescribePixel(pixel, layer);
+  if (any(place != pixel)) s.colour = BlurApron(pixel, layer, abs(place - pixel));
+  // A highlight that is hardly blurred is better left to the views.
+  float blur = abs(s.coc) + (abs(s.path.x) + abs(s.path.y)) * (k.farthest_time / 2.0f);
+  SplitHighlight(int2(place.x, pixel.y), layer, saturate(blur * 2.0f - 1.0f), s);
+  // The apron must not repeat a light that touches the border.
+  if (any(place != pixel)) s.excess = 0.0f;
+  return s;
+}
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void stack(uint3 id : SV_DispatchThreadID) {
+  StoreSurface(OwnLayer(int2(id.xy) - k.apron, 0), int2(id.xy));
+}
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void stack_layered(uint3 id : SV_DispatchThreadID) {
+  for (int layer = 0; layer < k.layers; ++layer) {
+    StoreSurface(OwnLayer(int2(id.xy) - k.apron, layer), int2(id.x, id.y + layer * k.layer_rows));
+  }
+}
+
+#ifdef STAGE_stack_guessed
+Texture2D<float4> farthest_colour : register(t6);
+Texture2D<float4> farthest_geometry : register(t7);
+Texture2D<float4> farthest_path : register(t8);
+Texture2D<float4> behind_colour : register(t9);
+Texture2D<float4> behind_geometry : register(t10);
+Texture2D<float4> behind_path : register(t11);
+
+Surface GuessedLayer(Surface front, int2 place) {
+  int2 cell = clamp(place, 0, FrameSize() - 1) / k.guess_cell;
+  // Where an edge crosses a cell, the cell's own far side is the best guess.
+  Surface farthest = LoadSurface(farthest_colour, farthest_geometry, farthest_path, cell, k.moving != 0);
+  if (farthest.key < front.key &&
+      Parallax(front, farthest, k.farthest_time) > EDGE_PARALLAX * k.guess_cell) {
+    return farthest;
+  }
+  return LoadSurface(behind_colour, behind_geometry, behind_path, cell, k.moving != 0);
+}
+
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void stack_guessed(uint3 id : SV_DispatchThreadID) {
+  int2 place = int2(id.xy) - k.apron;
+  Surface front = OwnLayer(place, 0);
+  StoreSurface(front, int2(id.xy));
+  StoreSurface(GuessedLayer(front, place), int2(id.x, id.y + k.layer_rows));
+}
+#endif

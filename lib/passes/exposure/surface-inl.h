@@ -1,0 +1,155 @@
+// One vector of surfaces. surface.hlsli is the HLSL side.
+//
+// Surfaces land on whole pixels, so the last bit of a key, CoC or path can move one. They are
+// therefore worked out with separate multiplies and adds alone, which every device rounds alike.
+
+#include "passes/common/sampling-inl.h"
+#include "passes/exposure/surfaces.h"
+
+#if defined(LENSREF_PASSES_SURFACE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LENSREF_PASSES_SURFACE_INL_H
+#undef LENSREF_PASSES_SURFACE_INL_H
+#else
+#define LENSREF_PASSES_SURFACE_INL_H
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+
+struct SurfaceVec {
+  Vec colour[4];
+  Vec key, coc, excess;
+  Vec path[4];
+};
+
+// `read(image, plane)` gives a vector from any of the images `first`, `first + 1` and `first + 2`.
+template <class Read>
+HWY_INLINE SurfaceVec ReadSurfaces(const StageIo& io, int first, bool moving, const Read& read) {
+  SurfaceVec s;
+  for (int c = 0; c < 4; ++c) s.colour[c] = read(io.In(first), c);
+  s.key = read(io.In(first + 1), kKeyPlane);
+  s.coc = read(io.In(first + 1), kCocPlane);
+  s.excess = Splat(0);
+  for (int c = 0; c < 4; ++c) s.path[c] = moving ? read(io.In(first + 2), c) : Splat(0);
+  return s;
+}
+
+HWY_INLINE void StoreSurfaces(const SurfaceVec& s, bool moving, const StageIo& io, int x, int y) {
+  for (int c = 0; c < 4; ++c) Store(s.colour[c], io.Out(0).Row(c, y) + x);
+  Store(s.key, io.Out(1).Row(kKeyPlane, y) + x);
+  Store(s.coc, io.Out(1).Row(kCocPlane, y) + x);
+  Store(s.excess, io.Out(1).Row(kExcessPlane, y) + x);
+  for (int c = 0; moving && c < 4; ++c) Store(s.path[c], io.Out(2).Row(c, y) + x);
+}
+
+HWY_INLINE SurfaceVec NoSurfaces() {
+  const Vec zero = Splat(0);
+  return {{zero, zero, zero, zero}, zero, zero, zero, {zero, zero, zero, zero}};
+}
+
+HWY_INLINE SurfaceVec Choose(Mask which, const SurfaceVec& yes, SurfaceVec no) {
+  for (int c = 0; c < 4; ++c) {
+    no.colour[c] = hn::IfThenElse(which, yes.colour[c], no.colour[c]);
+    no.path[c] = hn::IfThenElse(which, yes.path[c], no.path[c]);
+  }
+  no.key = hn::IfThenElse(which, yes.key, no.key);
+  no.coc = hn::IfThenElse(which, yes.coc, no.coc);
+  no.excess = hn::IfThenElse(which, yes.excess, no.excess);
+  return no;
+}
+
+// How far apart, in pixels, the lens and the shutter can pull two surfaces.
+HWY_INLINE Vec Parallax(const SurfaceModel& model, const SurfaceVec& a, const SurfaceVec& b) {
+  const Vec apart = hn::Max(hn::Abs(a.path[0] - b.path[0]), hn::Abs(a.path[1] - b.path[1]));
+  return hn::Abs(a.coc - b.coc) + apart * Splat(model.farthest_time);
+}
+
+// 1 / x for a positive x, by Newton's method: a GPU's division is not correctly rounded.
+HWY_INLINE Vec Reciprocal(Vec x) {
+  Vec estimate = hn::BitCast(kF, SplatInt(0x7EF311C7) - hn::BitCast(kI, x));
+  for (int step = 0; step < 3; ++step) estimate = estimate * (Splat(2) - x * estimate);
+  return estimate;
+}
+
+// The arc through the previous, the current and the next place. Where they are no arc (a start, a
+// stop, a bounce), the straight line on the exposure's side.
+HWY_INLINE void FitPath(const SurfaceModel& m, const Vec (&previous)[2], const Vec (&next)[2],
+                        Vec (&path)[4]) {
+  const Vec lengths = (previous[0] * previous[0] + previous[1] * previous[1]) +
+                      (next[0] * next[0] + next[1] * next[1]);
+  const Vec scale = Splat(2) * Reciprocal(lengths + Splat(1e-6f));
+  const Vec cosine = hn::Neg(previous[0] * next[0] + previous[1] * next[1]) * scale;
+  const Vec sine = (previous[0] * next[1] - previous[1] * next[0]) * scale;
+  const Vec versine = sine * sine * Reciprocal(Splat(1) + hn::Abs(cosine));
+  const Vec turn = versine * (Splat(1.0f / 3) + versine * Splat(0.125f));
+  const Vec trust = Saturate((cosine - Splat(0.1f)) * Splat(5)) * Splat(m.arc_trust);
+  for (int axis = 0; axis < 2; ++axis) {
+    const Vec odd = (next[axis] - previous[axis]) * Splat(0.5f);
+    const Vec even = (next[axis] + previous[axis]) * Splat(0.5f);
+    const Vec line = (next[axis] + previous[axis]) * Splat(m.ahead) - previous[axis];
+    const Vec linear = odd + turn * (odd * Splat(m.arc_fit.x) + even * Splat(m.arc_fit.y));
+    const Vec square = even + turn * (odd * Splat(m.arc_fit.z) + even * Splat(m.arc_fit.w));
+    path[axis] = line + (linear - line) * trust;
+    path[2 + axis] = square * trust;
+  }
+}
+
+HWY_INLINE void LimitSpeed(const SurfaceModel& model, Vec (&vector)[2]) {
+  const Vec longer = hn::Max(hn::Abs(vector[0]), hn::Abs(vector[1]));
+  const Mask over = longer > Splat(model.max_speed);
+  if (!Any(over)) return;
+  const Vec scale = hn::IfThenElse(over, Splat(model.max_speed) * Reciprocal(longer), Splat(1));
+  for (Vec& part : vector) part = part * scale;
+}
+
+// The frame's pixels as surfaces. Images 0 to 4 are FrameLayers, which `read(image, plane)` reads.
+template <class Read>
+HWY_INLINE SurfaceVec DescribePixels(const SurfaceModel& m, const StageIo& io, int slice,
+                                     const Read& read) {
+  SurfaceVec s = NoSurfaces();
+  for (int c = 0; c < 4; ++c) s.colour[c] = read(io.In(0), 4 * slice + c);
+  s.key = Reciprocal(hn::Min(hn::Max(read(io.In(1), slice), Splat(1e-6f)), Splat(kSkyDepth)));
+  const Vec coc = m.given_coc ? read(io.In(2), 0) : Splat(m.coc_bias) + Splat(m.coc_scale) * s.key;
+  s.coc = hn::Min(hn::Max(coc, Splat(-m.max_radius)), Splat(m.max_radius));
+  if (!m.moving) return s;
+
+  Vec previous[2] = {read(io.In(3), 2 * slice) * Splat(m.size.x),
+                     read(io.In(3), 2 * slice + 1) * Splat(m.size.y)};
+  LimitSpeed(m, previous);
+  if (m.has_next) {
+    Vec next[2] = {read(io.In(4), 2 * slice) * Splat(m.size.x),
+                   read(io.In(4), 2 * slice + 1) * Splat(m.size.y)};
+    LimitSpeed(m, next);
+    FitPath(m, previous, next, s.path);
+  } else {
+    for (int axis = 0; axis < 2; ++axis) s.path[axis] = hn::Neg(previous[axis]);
+  }
+  // At equal depth, what moves is in front.
+  const Vec speed = hn::Min(hn::Abs(previous[0]) + hn::Abs(previous[1]), Splat(1000));
+  s.key = s.key * (Splat(1) + speed * Splat(1e-6f));
+  return s;
+}
+
+HWY_INLINE Vec Brightness(Vec red, Vec green, Vec blue) {
+  return hn::Max(hn::Max(red, green), hn::Max(blue, Splat(0)));
+}
+
+// Dims what is far brighter than its surroundings, at pixel (x, y) of a layer. `share` is how much
+// of the light above that limit to move into the excess.
+HWY_INLINE void SplitHighlights(const Image& levels, int cell, int slice, Vec x, Vec y, Vec share,
+                                SurfaceVec& s) {
+  const Vec per_pixel = Splat(1 / static_cast<float>(cell));
+  const Vec level = BilinearTaps(levels, x * per_pixel, y * per_pixel).Read(levels, slice);
+  const Vec brightness = Brightness(s.colour[0], s.colour[1], s.colour[2]);
+  const Vec limit =
+      hn::Max(Splat(kHighlightContrast) * level * level, brightness * Splat(1.0f / 256));
+  if (!Any(brightness > limit)) return;
+  const Vec kept = brightness * (Splat(1) - share) + limit * share;
+  s.excess = hn::IfThenElseZero(brightness > limit, (brightness - limit) * share / kept);
+  for (int c = 0; c < 3; ++c) s.colour[c] = s.colour[c] / (Splat(1) + s.excess);
+}
+
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

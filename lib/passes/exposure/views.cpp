@@ -1,0 +1,181 @@
+// The mean of a tile's views, and its highlights.
+#include "passes/exposure/views.h"
+
+#include "passes/exposure/sprites-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+class TileExposure {
+ public:
+  TileExposure(const ViewModel& k, const StageIo& io)
+      : k_(k), io_(io), depth_(k, io), sprites_(k, io) {}
+
+  void Expose(int column, int row) {
+    x_ = column * kTileWidth;
+    y_ = row * kTileHeight;
+    blocks_.Find(k_, io_, x_, y_);
+    bool has_sprites = false;
+    for (int block = 0; block < blocks_.size(); ++block)
+      has_sprites |= blocks_.At(kSpriteCell, block) > 0;
+
+    const int level = static_cast<int>(io_.In(kTilesInput).At(kViewLevel, column, row));
+    const int views = k_.ViewsAt(level);
+    probes_.count = has_sprites ? std::min(views, kProbeViews) : 0;
+    std::fill_n(sums_[0][0], sizeof(sums_) / sizeof(float), 0.0f);
+    for (int index = 0; index < views; ++index) {
+      const auto entry = [&](int plane) { return io_.In(kViewsInput).At(plane, index, level); };
+      AddView({{entry(0), entry(1)}, entry(2), entry(3), {entry(4), entry(5)}}, index);
+    }
+    if (has_sprites) {
+      BoundProbes();
+      sprites_.Draw(blocks_, probes_, x_, y_);
+    }
+    Write(views, has_sprites);
+  }
+
+ private:
+  static constexpr int kWeight = 4;
+
+  void AddView(const View& view, int index) {
+    depth_.Draw(blocks_, view, false);
+    if (!k_.translucent) {
+      Resolve<false>(view, index, 0);
+      return;
+    }
+    for (int peel = 0; Resolve<true>(view, index, peel) && peel + 1 < k_.layout.layers; ++peel) {
+      depth_.Draw(blocks_, view, true);
+    }
+  }
+
+  // Adds what the depth buffer holds. Returns whether light from behind it still counts anywhere.
+  template <bool kTranslucent>
+  bool Resolve(const View view, int index, int peel) {
+    const Image& stack = io_.In(kColourInput);
+    const float* const planes[4] = {stack.Row(0, 0), stack.Row(1, 0), stack.Row(2, 0),
+                                    stack.Row(3, 0)};
+    const bool probing = index < probes_.count;
+    const bool cats_eye = k_.barrel_per_pixel != 0;
+    Mask open = hn::FirstN(kF, 0);
+    for (int y = 0; y < kTileHeight; ++y) {
+      for (int x = 0; x < kTileWidth; x += kLanes) {
+        const int pixel = y * kTileWidth + x;
+        Vec keys = depth_.Keys(DepthBuffer::IndexOf(x, y));
+        IntVec sources = depth_.Sources(DepthBuffer::IndexOf(x, y));
+        if (peel == 0) depth_.MendCracks(DepthBuffer::IndexOf(x, y), keys, sources);
+        const Mask found = keys > Splat(0);
+        Vec colour[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
+        ForEachDistinct(sources - Columns(0), found, [&](int source, Mask same) HWY_ATTR {
+          for (int c = 0; c < 4; ++c)
+            colour[c] = hn::IfThenElse(same, Load(planes[c] + source), colour[c]);
+        });
+
+        Vec gain = Splat(1);
+        Vec opacity = hn::IfThenElseZero(found, Splat(1));
+        float* const probe = probes_.keys[pixel / kLanes][probing ? index : 0];
+        if constexpr (kTranslucent) {
+          opacity = hn::IfThenElse(keys > Splat(2 / kSkyDepth), Saturate(colour[3]), opacity);
+          if (peel > 0) gain = Load(passed_ + pixel);
+          const Vec passed = hn::IfThenElseZero(found, gain * (Splat(1) - opacity));
+          Store(passed, passed_ + pixel);
+          open = hn::Or(open, passed > Splat(0));
+          // Each probe stops at its own opacity, so that together they see through a pane in part.
+          if (probing && peel > 0)
+            keys = hn::IfThenElse(gain > Splat(view.opacity), keys, Load(probe));
+        }
+        if (probing) Store(keys, probe);
+        if (cats_eye) {
+          gain =
+              gain * BarrelPasses(k_, Splat(view.lens[0]), Splat(view.lens[1]),
+                                  PixelCentres(x_ + x), Splat(static_cast<float>(y_ + y) + 0.5f));
+        }
+        auto& sums = sums_[pixel / kLanes];
+        for (int c = 0; c < 4; ++c) Store(hn::MulAdd(colour[c], gain, Load(sums[c])), sums[c]);
+        Store(hn::MulAdd(opacity, gain, Load(sums[kWeight])), sums[kWeight]);
+      }
+    }
+    return Any(open);
+  }
+
+  void BoundProbes() {
+    for (int pixel = 0; pixel < kTilePixels; pixel += kLanes) {
+      Vec nearest = Load(probes_.keys[pixel / kLanes][0]);
+      Vec farthest = nearest;
+      for (int i = 1; i < probes_.count; ++i) {
+        nearest = hn::Max(nearest, Load(probes_.keys[pixel / kLanes][i]));
+        farthest = hn::Min(farthest, Load(probes_.keys[pixel / kLanes][i]));
+      }
+      Store(nearest, probes_.nearest + pixel);
+      Store(farthest, probes_.farthest + pixel);
+    }
+  }
+
+  // Views that found nothing do not count. A pixel that none found keeps its own colour.
+  void Write(int views, bool has_sprites) {
+    Image& result = io_.Out(0);
+    for (int y = 0; y < std::min(kTileHeight, result.height() - y_); ++y) {
+      for (int x = 0; x < std::min(kTileWidth, result.width() - x_); x += kLanes) {
+        const int pixel = y * kTileWidth + x;
+        const auto& sums = sums_[pixel / kLanes];
+        const Vec weight = Load(sums[kWeight]);
+        const Vec all = Splat(static_cast<float>(views));
+        const Vec sprite_gain =
+            k_.barrel_per_pixel == 0 ? Splat(1) : all / hn::Max(weight, all * Splat(0.25f));
+        for (int c = 0; c < 4; ++c) {
+          const Vec own = Load(io_.In(kColourInput).Row(c, y_ + y + k_.layout.apron) + x_ + x +
+                               k_.layout.apron);
+          Vec colour = hn::IfThenElse(weight > Splat(0), Load(sums[c]) / weight, own);
+          if (has_sprites && c < 3)
+            colour = hn::MulAdd(sprites_.Light(c, pixel), sprite_gain, colour);
+          Store(colour, result.Row(c, y_ + y) + x_ + x);
+        }
+      }
+    }
+  }
+
+  const ViewModel& k_;
+  const StageIo& io_;
+  int x_ = 0, y_ = 0;
+  BlockList blocks_;
+  DepthBuffer depth_;
+  SpriteCanvas sprites_;
+  Probes probes_;
+  alignas(64) float sums_[kTilePixels / kLanes][5][kLanes];
+  alignas(64) float passed_[kTilePixels];
+};
+
+void ExposeTiles(const ViewModel& k, const StageIo& io, Range tiles) {
+  const auto exposure = std::make_unique<TileExposure>(k, io);
+  const int columns = io.In(kTilesInput).width();
+  for (int tile = tiles.begin; tile < tiles.end; ++tile)
+    exposure->Expose(tile % columns, tile / columns);
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+
+HWY_EXPORT(ExposeTiles);
+
+Buffer AddViews(Plan& plan, const ViewModel& model, const Surfaces& surfaces,
+                const ViewBounds& bounds, const ViewTables& tables, const Shape& picture) {
+  const Buffer result = plan.Create("result", picture);
+  plan.Add({.name = "views",
+            .shader = "exposure/views.hlsl",
+            .reads = {surfaces.colour, surfaces.geometry, surfaces.path, bounds.blocks,
+                      bounds.tiles, tables.views, tables.aperture, tables.knots},
+            .writes = {result},
+            .items = bounds.tiles.shape.width * bounds.tiles.shape.height,
+            .grain = 4,
+            .group = {kBlockSide, kBlockSide},
+            .hard_choice = true},
+           model, HWY_DYNAMIC_DISPATCH(ExposeTiles));
+  return result;
+}
+
+}  // namespace lensref
+#endif

@@ -1,0 +1,117 @@
+// The lens is that of PaintFrame: the CoC is -17.09 px at 1 m, 0 at 2 m and 8.55 px at 4 m.
+#include <limits>
+
+#include "tests/passes/run_pass.h"
+
+namespace lensref::test {
+namespace {
+
+constexpr Float4 kBlack{0, 0, 0, 1};
+constexpr Float4 kWhite{1, 1, 1, 1};
+constexpr Float4 kBlue{0, 0, 1, 1};
+constexpr double kNearRadius = 17.094;
+
+Frame PointAt(float depth, float ground_depth) {
+  return PaintFrame(97, 97, [&](int x, int y) {
+    return x == 48 && y == 48 ? Surface{kWhite, depth} : Surface{kBlack, ground_depth};
+  });
+}
+
+// The share of a disc of radius 1 that lies beyond a chord at `offset` from its centre.
+double SegmentShare(double offset) {
+  if (std::abs(offset) >= 1) return offset < 0 ? 1 : 0;
+  return (std::acos(offset) - offset * std::sqrt(1 - offset * offset)) / kPi;
+}
+
+TEST_CASE("dof draws a point as a flat disc of the right size and energy at any quality") {
+  for (const char* spec : {"dof", "dof:samples=4", "dof:samples=1024", "dof_motion"}) {
+    for (const float scale : {0.5f, 1.0f, 2.0f}) {
+      CAPTURE(spec);
+      Frame frame = PointAt(1, 2);
+      frame.info.camera.lens.sensor_width /= scale;
+      const Image result = ColourAfter(spec, frame);
+      const double radius = kNearRadius * scale;
+      const Spot spot = MeasureSpot(result, 0);
+      CHECK(spot.energy == Near(1, 0.02));
+      CHECK(spot.rms_radius * std::sqrt(2.0) == Near(std::min(radius, 97 / 4.0), 0.02 * radius));
+      CHECK(spot.x == Near(48.5, 0.1));
+      if (scale != 1 || std::string_view(spec) == "dof:samples=4") continue;
+      for (int x = 33; x < 64; ++x)
+        CHECK(result.At(0, x, 50) * kPi * radius * radius == Near(1, 0.05));
+    }
+  }
+}
+
+TEST_CASE("dof keeps a sharp card out of the blur around it") {
+  const auto inside = [](int x, int y) { return x >= 30 && x < 60 && y >= 20 && y < 45; };
+  const Frame frame = PaintFrame(90, 70, [&](int x, int y) {
+    return inside(x, y) ? Surface{{100, 0, 0, 1}, 2} : Surface{kBlue, 4};
+  });
+  CHECK(MaxDifference(ColourAfter("dof", frame), frame.Get(kColour)) < 1e-3);
+}
+
+TEST_CASE("dof lets a near edge spill and turn clear by the share of the lens that it covers") {
+  const Frame frame = PaintFrame(
+      120, 40, [](int x, int) { return x < 60 ? Surface{{1, 0, 0, 1}, 1} : Surface{kBlue, 2}; });
+  const Image result = ColourAfter("dof", frame);
+  for (int x = 0; x < 120; ++x) {
+    CHECK(result.At(0, x, 20) == Near(SegmentShare((x + 0.5 - 60) / kNearRadius), 0.02));
+    CHECK(result.At(0, x, 20) + result.At(2, x, 20) == Near(1, 1e-4));
+  }
+}
+
+TEST_CASE("dof cuts a light's disc at a sharp edge in front of it") {
+  const Frame frame = PaintFrame(64, 48, [](int x, int y) {
+    if (x >= 34) return Surface{kBlack, 2};
+    return Surface{x == 30 && y == 24 ? Float4{500, 0, 0, 1} : kBlack, 4};
+  });
+  const Image result = ColourAfter("dof", frame);
+  CHECK(result.At(0, 33, 24) == Near(500 / (kPi * 8.547 * 8.547), 0.1));
+  CHECK(result.At(0, 34, 24) == 0);
+}
+
+TEST_CASE("dof turns near bokeh by 180 degrees") {
+  for (const float depth : {1.0f, std::numeric_limits<float>::infinity()}) {
+    Frame frame = PointAt(depth, depth);
+    frame.info.camera.lens.aperture.blades = 3;
+    const Image result = ColourAfter("dof", frame);
+    const int corner = depth == 1 ? 13 : -13;
+    CHECK(Sum(result, 0) == Near(1, 0.02));
+    CHECK(result.At(0, 48, 48 + corner) ==
+          Near(1 / (0.75 * std::sqrt(3.0) * kNearRadius * kNearRadius), 2e-4));
+    CHECK(result.At(0, 48, 48 - corner) == 0);
+  }
+}
+
+TEST_CASE("dof blurs a pane and what is behind it apart") {
+  constexpr float kSky = std::numeric_limits<float>::infinity();
+  Frame frame = PointAt(2, 2);
+  frame.Set(kLayerDepth, Paint({97, 97, 1, 3}, [](int slice, int, int) {
+              return slice == 0 ? 2 : slice == 1 ? 4 : kSky;
+            }));
+  frame.Set(kLayerColour, Paint({97, 97, 4, 3}, [](int plane, int x, int y) {
+              const float planes[] = {
+                  0, x == 50 ? 0.5f : 0, 0, 0.5f, x == 48 && y == 48 ? 1.0f : 0, 0, 0, 1};
+              return plane < 8 ? planes[plane] : 0;
+            }));
+  const Image result = ColourAfter("dof", frame);
+  CHECK(result.At(1, 50, 48) == Near(0.5, 1e-5));
+  CHECK(result.At(1, 51, 48) == 0);
+  CHECK(result.At(3, 20, 20) == Near(1, 1e-5));
+  const Spot spot = MeasureSpot(result, 0);
+  CHECK(spot.energy == Near(0.5, 0.01));
+  CHECK(spot.rms_radius * std::sqrt(2.0) == Near(8.547, 0.17));
+}
+
+TEST_CASE("dof reports what its cap cuts, and leaves a pinhole's frame alone") {
+  Frame frame = PointAt(0.01f, 2);
+  Chain chain = ChainOf("dof");
+  const Truncation cut = RunFrame(chain, frame).passes[0].truncation;
+  CHECK(cut.share == Near(1.0 / (97 * 97), 1e-9));
+  CHECK(cut.largest == Near(199 * kNearRadius - 97 / 4.0, 0.1));
+  frame.info.camera.lens.f_number.reset();
+  CHECK(Identical(ColourAfter("dof", frame), frame.Get(kColour)));
+}
+
+}  // namespace
+}  // namespace lensref::test

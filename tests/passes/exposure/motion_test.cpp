@@ -1,0 +1,91 @@
+#include "tests/passes/run_pass.h"
+
+namespace lensref::test {
+namespace {
+
+constexpr Float4 kBlack{0, 0, 0, 1};
+constexpr Float4 kWhite{1, 1, 1, 1};
+
+TEST_CASE("motion draws a long streak flat, and behind the mover") {
+  const Frame frame = PaintFrame(400, 24, [](int x, int) {
+    return x >= 300 && x < 304 ? Surface{kWhite, 2, {-1, 0}} : Surface{kBlack, 4};
+  });
+  const Image result = ColourAfter("motion", frame);
+  for (int x = 106; x < 298; ++x) CHECK(result.At(0, x, 12) == Near(0.02, 0.001));
+  CHECK(result.At(0, 97, 12) == 0);
+  CHECK(result.At(0, 306, 12) == 0);
+}
+
+TEST_CASE("motion uncovers the ground behind a mover, and passes behind a still post") {
+  const Frame frame = PaintFrame(160, 20, [](int x, int) {
+    if (x >= 60 && x < 64) return Surface{{0, 1, 0, 1}, 1};
+    return x >= 80 && x < 140 ? Surface{{1, 0, 0, 1}, 2, {-0.5f, 0}} : Surface{{0, 0, 1, 1}, 4};
+  });
+  const Image result = ColourAfter("motion", frame);
+  for (int x = 0; x < 160; ++x) {
+    const bool post = x >= 60 && x < 64;
+    const double cover =
+        post ? 0 : std::clamp(std::min(x + 0.5 - 40, 140 - (x + 0.5)) / 40, 0.0, 1.0);
+    CHECK(result.At(0, x, 10) == Near(cover, 0.03));
+    CHECK(result.At(2, x, 10) == Near(post ? 0 : 1 - cover, 0.03));
+  }
+}
+
+TEST_CASE("motion follows an arc where the frame has next-frame vectors") {
+  constexpr int kSide = 128;
+  constexpr float kRadius = 50;
+  const float turn = Radians(60);
+  const auto chord = [&](float angle) {
+    return Float2{std::cos(angle) - 1, std::sin(angle)} * (kRadius / kSide);
+  };
+  const auto is_dot = [](int x, int y) { return x == 114 && y == 64; };
+  Frame frame = PaintFrame(kSide, kSide, [&](int x, int y) {
+    return is_dot(x, y) ? Surface{kWhite, 2, chord(-turn)} : Surface{kBlack, 4};
+  });
+  frame.Set(kNext, Paint({kSide, kSide, 2}, [&](int plane, int x, int y) {
+              return !is_dot(x, y) ? 0 : plane == 0 ? chord(turn).x : chord(turn).y;
+            }));
+  // The centroid of the arc from -30 to 0 degrees.
+  const Spot spot = MeasureSpot(ColourAfter("motion", frame), 0);
+  CHECK(spot.energy == Near(1, 0.02));
+  CHECK(spot.x == Near(64.5 + kRadius * std::sin(turn / 2) / (turn / 2), 0.25));
+  CHECK(spot.y == Near(64.5 + kRadius * (std::cos(turn / 2) - 1) / (turn / 2), 0.25));
+}
+
+TEST_CASE("motion leaves no cracks in a surface that grows") {
+  constexpr int kSide = 64;
+  Frame frame = PaintFrame(kSide, kSide, [](int, int) { return Surface{kBlack, 2}; });
+  frame.Set(kVelocity, Paint({kSide, kSide, 2}, [](int plane, int x, int) {
+              return plane == 0 ? static_cast<float>(x - 32) * 0.4f / kSide : 0;
+            }));
+  frame.Set(kLayerVelocity, Paint({kSide, kSide, 2, 2}, [&](int plane, int x, int y) {
+              return plane < 2 ? frame.Get(kVelocity).At(plane, x, y) : 0;
+            }));
+  frame.Set(kLayerDepth, Paint({kSide, kSide, 1, 2},
+                               [](int slice, int, int) { return slice == 0 ? 2.0f : 4.0f; }));
+  frame.Set(kLayerColour, Paint({kSide, kSide, 4, 2},
+                                [](int plane, int, int) { return plane < 3 ? 0.0f : 1.0f; }));
+  CHECK(Sum(ColourAfter("motion", frame), 0) == 0);
+}
+
+TEST_CASE("dof_motion spreads a point by the lens and the shutter together") {
+  const Frame frame = PaintFrame(128, 64, [](int x, int y) {
+    return x == 90 && y == 32 ? Surface{kWhite, 1, {-0.5f, 0}} : Surface{kBlack, 2};
+  });
+  const Spot spot = MeasureSpot(ColourAfter("dof_motion", frame), 0);
+  CHECK(spot.energy == Near(1, 0.02));
+  CHECK(spot.x == Near(90.5 - 16, 0.1));
+  CHECK(spot.rms_radius == Near(std::sqrt(17.094 * 17.094 / 2 + 32.0 * 32 / 12), 0.2));
+}
+
+TEST_CASE("motion returns the input bit for bit with no shutter, no motion or a cut") {
+  Frame frame = PaintFrame(33, 17, [](int, int) { return Surface{kWhite, 2, {0.2f, 0}}; });
+  frame.Set(kColour, Noise({33, 17, 4}));
+  SUBCASE("no shutter") { frame.info.camera.shutter.angle = 0; }
+  SUBCASE("no motion") { frame.Set(kVelocity, Image({33, 17, 2}, 0)); }
+  SUBCASE("a cut") { frame.info.cut = true; }
+  CHECK(Identical(ColourAfter("motion", frame), frame.Get(kColour)));
+}
+
+}  // namespace
+}  // namespace lensref::test
