@@ -134,8 +134,8 @@ std::optional<PlaneView> VarianceOf(const JudgedPicture& picture, const std::str
   return picture.Has(name) ? std::optional(picture.Get(name)) : std::nullopt;
 }
 
-Image VarianceOfDifference(const Evidence& evidence, const ChannelPair& pair) {
-  if (pair.role == ChannelRole::kAlpha) return CoverageVariance(pair.planes);
+NoisyPair WithVariance(const Evidence& evidence, const ChannelPair& pair) {
+  if (pair.role == ChannelRole::kAlpha) return WithCoverageVariance(pair.planes);
   const auto reference = VarianceOf(evidence.reference, pair.name);
   const auto test = VarianceOf(evidence.test, pair.name);
   if (!reference && !test) {
@@ -144,16 +144,16 @@ Image VarianceOfDifference(const Evidence& evidence, const ChannelPair& pair) {
         "--method raytrace and 'lensref average' write it",
         pair.name);
   }
-  return SumOfVariances(reference, test);
+  return WithStoredVariance(pair.planes, reference, test);
 }
 
-std::string DescribeNoise(const std::string& channel, const NoiseFinding& found) {
-  return fmt::format(
-      "{} differs by more than noise in the {}x{} pixels at ({}, {}): the reference's mean is "
-      "{:.5g} "
-      "and the test's {:.5g}, {:.1f} standard deviations apart, where {} are allowed",
-      channel, found.block.width, found.block.height, found.block.x, found.block.y, found.reference,
-      found.test, found.deviations, found.limit);
+void ReportNoise(const NoiseFinding& found, const std::string& what, Verdict& verdict) {
+  if (!found.Significant()) return;
+  verdict.failures.push_back(
+      fmt::format("{} in the {}x{} pixels at ({}, {}): {:.1f} standard deviations of the noise, "
+                  "where {} are allowed",
+                  what, found.block.width, found.block.height, found.block.x, found.block.y,
+                  found.deviations, found.limit));
 }
 
 }  // namespace
@@ -203,18 +203,19 @@ void JudgeLimits(const Tolerance& tolerance, Verdict& verdict) {
 
 void JudgeNoise(const Evidence& evidence, const Tolerance& tolerance, Verdict& verdict) {
   if (verdict.figures->non_finite > 0) return;
-  double energy = 0, hidden_energy = 0;
+  const Allowance allowance = AllowanceOf(tolerance);
+  std::vector<NoisyPair> colour;
   for (const ChannelPair& pair : evidence.pairing.pairs) {
     if (pair.role != ChannelRole::kColour && pair.role != ChannelRole::kAlpha) continue;
-    const NoiseResult result =
-        TestAgainstNoise(pair.planes, VarianceOfDifference(evidence, pair), AllowanceOf(tolerance));
-    if (result.worst.Significant())
-      verdict.failures.push_back(DescribeNoise(pair.name, result.worst));
-    if (pair.role == ChannelRole::kAlpha) continue;
-    energy += result.energy;
-    hidden_energy += result.hidden_energy;
+    NoisyPair noisy = WithVariance(evidence, pair);
+    const NoiseFinding found = TestMeans(noisy, allowance);
+    ReportNoise(found, fmt::format("{} is off by {:+.3g}", pair.name, found.difference), verdict);
+    if (pair.role == ChannelRole::kColour) colour.push_back(std::move(noisy));
   }
-  const double sensitivity = hidden_energy > 0 ? hidden_energy / energy : 0;
+  if (colour.empty()) return;
+  const NoiseFinding found = TestSharpness(colour, allowance);
+  ReportNoise(found, found.difference > 0 ? "the test is softer" : "the test is sharper", verdict);
+  const double sensitivity = HiddenEnergyShare(colour, allowance);
   verdict.figures->noise_sensitivity = sensitivity;
   // With variance enough, anything would pass.
   if (!(sensitivity < 1)) {

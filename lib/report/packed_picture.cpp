@@ -37,34 +37,39 @@ uint32_t Leading(float value, int bytes) {
   return (std::bit_cast<uint32_t>(std::isnan(value) ? NAN : value) + half) >> dropped;
 }
 
-// Each value less the one before it in its row, with the sign in the lowest bit, and then all the
-// low bytes together, all the next, and so on. Smooth pictures become long runs.
-std::vector<uint8_t> Predict(const Image& image, const PackedPicture& packed, Pooling pooling) {
+// The leading bytes of each value of the reduced picture, with the planes one below the other.
+std::vector<uint32_t> Quantise(const Image& image, const PackedPicture& packed, Pooling pooling) {
   const Shape& shape = packed.shape;
-  const int bytes = static_cast<int>(packed.precision);
-  const size_t count = static_cast<size_t>(shape.width) * shape.height * shape.channels;
-  std::vector<uint8_t> planes(count * bytes);
+  std::vector<uint32_t> values(static_cast<size_t>(shape.width) * shape.height * shape.channels);
   ParallelFor(shape.height * shape.channels, 64, [&](Range rows) {
     for (int row = rows.begin; row < rows.end; ++row) {
       const int plane = row / shape.height, y = row % shape.height;
-      uint32_t previous = 0;
       for (int x = 0; x < shape.width; ++x) {
         const float value = packed.reduction == 1
                                 ? image.At(plane, x, y)
                                 : Pool(image, plane, x, y, packed.reduction, pooling);
-        const uint32_t bits = Leading(value, bytes);
-        const int spare = 32 - 8 * bytes;
-        const int32_t step = static_cast<int32_t>((bits - previous) << spare) >> spare;
-        const uint32_t folded =
-            static_cast<uint32_t>(step) << 1 ^ static_cast<uint32_t>(step >> 31);
-        for (int b = 0; b < bytes; ++b) {
-          planes[b * count + static_cast<size_t>(row) * shape.width + x] =
-              static_cast<uint8_t>(folded >> 8 * b);
-        }
-        previous = bits;
+        values[static_cast<size_t>(row) * shape.width + x] =
+            Leading(value, static_cast<int>(packed.precision));
       }
     }
   });
+  return values;
+}
+
+// What is left of each value after guessing left + above - above left, with the sign in the lowest
+// bit. All the low bytes come together, then all the next, so smooth pictures become long runs.
+std::vector<uint8_t> Predict(const std::vector<uint32_t>& values, size_t width, int bytes) {
+  const int spare = 32 - 8 * bytes;
+  std::vector<uint8_t> planes(values.size() * bytes);
+  uint32_t previous_rise = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint32_t rise = values[i] - (i >= width ? values[i - width] : 0);
+    const int32_t left = static_cast<int32_t>((rise - previous_rise) << spare) >> spare;
+    const uint32_t folded = static_cast<uint32_t>(left) << 1 ^ static_cast<uint32_t>(left >> 31);
+    for (int b = 0; b < bytes; ++b)
+      planes[b * values.size() + i] = static_cast<uint8_t>(folded >> 8 * b);
+    previous_rise = rise;
+  }
   return planes;
 }
 
@@ -94,7 +99,8 @@ PackedPicture Pack(const Image& image, int channels, int reduction, PackedPrecis
                    Pooling pooling) {
   const Shape shape = Shape{image.width(), image.height(), channels}.Reduced(reduction);
   PackedPicture packed{shape, reduction, precision};
-  packed.base64 = Base64(Deflate(Predict(image, packed, pooling)));
+  packed.base64 = Base64(
+      Deflate(Predict(Quantise(image, packed, pooling), shape.width, static_cast<int>(precision))));
   return packed;
 }
 

@@ -12,14 +12,12 @@ async function inflate(base64) {
 
 function undoPrediction(planes, width, bytes) {
   const bits = new Uint32Array(planes.length / bytes);
-  for (let start = 0; start < bits.length; start += width) {
-    let value = 0;
-    for (let i = start; i < start + width; i++) {
-      let folded = 0;
-      for (let b = 0; b < bytes; b++) folded |= planes[b * bits.length + i] << (8 * b);
-      value = (value + ((folded >>> 1) ^ -(folded & 1))) | 0;
-      bits[i] = value << (32 - 8 * bytes);
-    }
+  let rise = 0;
+  for (let i = 0; i < bits.length; i++) {
+    let folded = 0;
+    for (let b = 0; b < bytes; b++) folded |= planes[b * bits.length + i] << (8 * b);
+    rise = (rise + ((folded >>> 1) ^ -(folded & 1))) | 0;
+    bits[i] = (rise << (32 - 8 * bytes)) + (i >= width ? bits[i - width] : 0);
   }
   return new Float32Array(bits.buffer);
 }

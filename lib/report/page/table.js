@@ -80,7 +80,7 @@ class Table {
     const cell = html('td', {title: value}, FORMATS[format](value));
     if (format === 'error' && value > 0) {
       cell.className = 'bar';
-      cell.style.setProperty('--share', `${(90 * value) / this.largest[key]}%`);
+      cell.style.setProperty('--share', `${Math.ceil((52 * value) / this.largest[key])}px`);
     }
     return cell;
   }

@@ -11,7 +11,7 @@ function filled(node, attributes, children) {
 const html = (tag, attributes = {}, ...children) =>
   filled(document.createElement(tag), attributes, children);
 
-// The parser gives the element its namespace.
+// Asked of the parser, so that the page holds no web address at all.
 const SVG_NAMESPACE = new DOMParser().parseFromString('<svg></svg>', 'text/html')
   .querySelector('svg').namespaceURI;
 const svg = (tag, attributes = {}, ...children) =>
