@@ -1,4 +1,6 @@
 lensref_module(passes PUBLIC lensref_graph)
+# Kernels loop over channels. Unrolled, their vectors stay in registers; clang does so by itself.
+target_compile_options(lensref_passes PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS *.hlsl *.hlsli)
 lensref_embed(lensref_passes PassShaders ${shaders})
