@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "jobs/chains.h"
 #include "jobs/param_json.h"
+#include "pipeline/export.h"
 
 namespace lensref {
 namespace {
@@ -60,9 +61,12 @@ class Passes : public Command {
  public:
   void Declare(Options& options) override {
     options.Add({.names = "NAME", .help = "One pass, to show its parameters"}, name_);
+    options.Add({"--export", "DIR", "Write the pass's HLSL, and a pipeline file that runs it"},
+                export_);
   }
 
   Status Run(Console& console) override {
+    if (!export_.empty()) return Export(console);
     if (!name_.empty()) {
       const PassType& type = FindPassType({.name = name_}, AllPasses());
       Describe(type, console);
@@ -79,7 +83,22 @@ class Passes : public Command {
   }
 
  private:
+  Status Export(Console& console) const {
+    if (name_.empty()) Fail("--export needs the name of a pass");
+    const PassSpec spec = ParsePassSpec(name_, {});
+    const PassType& type = FindPassType(spec, AllPasses());
+    if (type.exercises.empty()) Fail("{} has no shaders of its own to export", type.name);
+    Json json = ToJson(type);
+    for (const Path& file : ExportPass(spec, export_)) {
+      console.Say("{}", file.string());
+      json["files"].push_back(file.string());
+    }
+    console.SayJson(Json::array({json}));
+    return Status::kDone;
+  }
+
   std::string name_;
+  Path export_;
 };
 
 }  // namespace
@@ -87,7 +106,7 @@ class Passes : public Command {
 CommandType PassesCommand() {
   return {"passes",
           "List the passes, or show one's parameters",
-          {"passes", "passes dof.gather", "passes --json"},
+          {"passes", "passes dof.gather", "passes --json", "passes glare.bloom --export bloom"},
           std::make_unique<Passes>()};
 }
 

@@ -15,6 +15,7 @@ endif()
 lensref_module(gpu PUBLIC lensref_graph PRIVATE spirv-cross-core
   EXCLUDE "/lib/gpu/glslang/|${unused}")
 target_include_directories(lensref_gpu SYSTEM PRIVATE ${LENSREF_VOLK_INCLUDE})
+lensref_embed(lensref_gpu RunnerShaders ${CMAKE_CURRENT_SOURCE_DIR}/fullscreen.hlsl)
 
 if(WIN32)
   target_link_libraries(lensref_gpu PRIVATE d3d12 dxgi)

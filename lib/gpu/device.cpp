@@ -5,17 +5,20 @@
 
 namespace lensref {
 
-std::vector<Texture*> TexturesOf(const Batch& batch) {
-  std::vector<Texture*> textures;
-  for (const Upload& upload : batch.uploads) textures.push_back(upload.texture);
-  for (const Launch& launch : batch.launches) {
-    for (const Argument& argument : launch.arguments) textures.push_back(argument.texture);
-    for (const Fill& fill : launch.fills) textures.push_back(fill.texture);
-    textures.insert(textures.end(), launch.targets.begin(), launch.targets.end());
+std::vector<TextureReference> TexturesOf(Batch& batch) {
+  std::vector<TextureReference> references;
+  size_t step = 0;
+  for (Upload& upload : batch.uploads) references.push_back({&upload.texture, step});
+  for (Launch& launch : batch.launches) {
+    ++step;
+    for (Argument& argument : launch.arguments) {
+      if (argument.texture != nullptr) references.push_back({&argument.texture, step});
+    }
+    for (TextureFill& fill : launch.fills) references.push_back({&fill.texture, step});
+    for (GpuTexture*& target : launch.targets) references.push_back({&target, step});
   }
-  for (const Download& download : batch.downloads) textures.push_back(download.texture);
-  std::erase(textures, nullptr);
-  return textures;
+  for (Download& download : batch.downloads) references.push_back({&download.texture, step + 1});
+  return references;
 }
 
 std::vector<double> SecondsBetween(const std::vector<uint64_t>& ticks, double seconds_per_tick) {

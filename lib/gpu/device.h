@@ -33,78 +33,78 @@ struct TextureSpec {
   int height = 0;
   int slices = 1;
   bool array = false;
-  Format format = Format::kRgba32Float;
+  TextureFormat format = TextureFormat::kRgba32Float;
   TextureUse use = TextureUse::kStorage;
 
   uint64_t Bytes() const { return uint64_t{1} * width * height * slices * FactsOf(format).bytes; }
   bool operator==(const TextureSpec&) const = default;
 };
 
-class Texture {
+class GpuTexture {
  public:
-  explicit Texture(const TextureSpec& spec) : spec_(spec) {}
-  virtual ~Texture() = default;
+  explicit GpuTexture(const TextureSpec& spec) : spec_(spec) {}
+  virtual ~GpuTexture() = default;
   const TextureSpec& spec() const { return spec_; }
 
  private:
   TextureSpec spec_;
 };
 
-enum class Filter { kPoint, kLinear };
-enum class Address { kClamp, kWrap, kMirror, kBorder };  // The border is transparent black.
+enum class SamplerFilter { kPoint, kLinear };
+enum class SamplerAddress { kClamp, kWrap, kMirror, kBorder };  // The border is transparent black.
 
 struct SamplerSpec {
-  Filter filter = Filter::kLinear;
-  Address address = Address::kClamp;
+  SamplerFilter filter = SamplerFilter::kLinear;
+  SamplerAddress address = SamplerAddress::kClamp;
   auto operator<=>(const SamplerSpec&) const = default;
 };
 
 // A compute shader; or, with `vertex`, a pixel shader that draws one triangle into `targets`.
 struct PipelineSpec {
-  const Shader& shader;
-  const Shader* vertex = nullptr;
-  std::vector<Format> targets;
+  const CompiledShader& shader;
+  const CompiledShader* vertex = nullptr;
+  std::vector<TextureFormat> targets;
 };
 
-class Pipeline {
+class GpuPipeline {
  public:
-  explicit Pipeline(Shader shader) : shader_(std::move(shader)) {}
-  virtual ~Pipeline() = default;
-  const Shader& shader() const { return shader_; }
+  explicit GpuPipeline(CompiledShader shader) : shader_(std::move(shader)) {}
+  virtual ~GpuPipeline() = default;
+  const CompiledShader& shader() const { return shader_; }
 
  private:
-  Shader shader_;
+  CompiledShader shader_;
 };
 
 // What is bound to one resource of a shader: whichever member suits its kind.
 struct Argument {
-  Texture* texture = nullptr;
+  GpuTexture* texture = nullptr;
   SamplerSpec sampler;
   std::vector<uint32_t> constants;
 };
 
 // Sets every channel of a storage texture to `bits`.
-struct Fill {
-  Texture* texture = nullptr;
+struct TextureFill {
+  GpuTexture* texture = nullptr;
   uint32_t bits = 0;
 };
 
 // One timed piece of work: the fills, then a dispatch or a draw.
 struct Launch {
-  const Pipeline* pipeline = nullptr;
+  const GpuPipeline* pipeline = nullptr;
   std::vector<Argument> arguments;  // In the order of the shader's resources.
-  std::vector<Fill> fills;
+  std::vector<TextureFill> fills;
   std::array<int, 3> groups = {1, 1, 1};
-  std::vector<Texture*> targets;  // Cleared to zero, then drawn to.
+  std::vector<GpuTexture*> targets;  // Cleared to zero, then drawn to.
 };
 
 // Pixels of a texture with 32-bit channels. Channels that the image lacks are uploaded as zero.
 struct Upload {
-  Texture* texture = nullptr;
+  GpuTexture* texture = nullptr;
   const Image* image = nullptr;
 };
 struct Download {
-  Texture* texture = nullptr;
+  GpuTexture* texture = nullptr;
   Image* image = nullptr;
 };
 
@@ -117,20 +117,25 @@ struct Batch {
 
 // Every method throws with the cause if the device is lost or out of memory. Textures and
 // pipelines must not outlive their device.
-class Device {
+class GpuDevice {
  public:
-  virtual ~Device() = default;
+  virtual ~GpuDevice() = default;
   virtual const DeviceFacts& facts() const = 0;
-  virtual std::unique_ptr<Texture> CreateTexture(const TextureSpec& spec) = 0;
-  virtual std::unique_ptr<Pipeline> CreatePipeline(const PipelineSpec& spec) = 0;
+  virtual std::unique_ptr<GpuTexture> CreateTexture(const TextureSpec& spec) = 0;
+  virtual std::unique_ptr<GpuPipeline> CreatePipeline(const PipelineSpec& spec) = 0;
   // Waits for the work, and returns the seconds that each launch took on the device.
-  virtual std::vector<double> Submit(const Batch& batch) = 0;
+  virtual std::vector<double> Submit(Batch batch) = 0;
 };
 
-// For implementations.
+// Uploads are step 0, launch i is step i + 1, and downloads come last.
+struct TextureReference {
+  GpuTexture** place;
+  size_t step;
+};
 
-// Every texture that the batch uses, some more than once.
-std::vector<Texture*> TexturesOf(const Batch& batch);
+// Every place where the batch names a texture, in order.
+std::vector<TextureReference> TexturesOf(Batch& batch);
+
 // The time from each timestamp to the next.
 std::vector<double> SecondsBetween(const std::vector<uint64_t>& ticks, double seconds_per_tick);
 // The position in `names` of the device that a user asked for by number or by part of its name.
@@ -139,7 +144,7 @@ size_t ChooseDevice(const std::vector<std::string>& names, const std::string& wa
 // Each list has the default device first. They throw, with the cause, rather than return none.
 std::vector<std::string> ListVulkanDevices();
 std::vector<std::string> ListD3d12Devices();
-std::unique_ptr<Device> OpenVulkanDevice(const std::string& wanted, bool validate);
-std::unique_ptr<Device> OpenD3d12Device(const std::string& wanted, bool validate);
+std::unique_ptr<GpuDevice> OpenVulkanDevice(const std::string& wanted, bool validate);
+std::unique_ptr<GpuDevice> OpenD3d12Device(const std::string& wanted, bool validate);
 
 }  // namespace lensref

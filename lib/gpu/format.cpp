@@ -13,7 +13,7 @@ constexpr double kHalfFloor = 0x1p-24;
 constexpr double kSrgb = 1.8 / 255;
 constexpr double kSrgbFloor = 0.5 / 255;
 
-using enum Format;
+using enum TextureFormat;
 constexpr FormatFacts kFormats[] = {
     {kRgba32Float, "R32G32B32A32_FLOAT", "RGBA32F", 2, 109, 4, 16, 0, 0},
     {kRg32Float, "R32G32_FLOAT", "RG32F", 16, 103, 2, 8, 0, 0},
@@ -38,9 +38,9 @@ constexpr FormatFacts kFormats[] = {
 
 std::span<const FormatFacts> AllFormats() { return kFormats; }
 
-const FormatFacts& FactsOf(Format format) { return kFormats[static_cast<int>(format)]; }
+const FormatFacts& FactsOf(TextureFormat format) { return kFormats[static_cast<int>(format)]; }
 
-Format ParseFormat(std::string_view name) {
+TextureFormat ParseFormat(std::string_view name) {
   constexpr std::string_view kPrefix = "dxgi_format_";
   std::string wanted = Lowercase(name);
   if (wanted.starts_with(kPrefix)) wanted.erase(0, kPrefix.size());
@@ -54,7 +54,7 @@ Format ParseFormat(std::string_view name) {
   Fail("{}", UnknownName("format", name, known));
 }
 
-Format Float32Format(int channels) {
+TextureFormat Float32Format(int channels) {
   if (channels > 4) Fail("a texture has at most 4 channels, not {}", channels);
   return channels == 1 ? kR32Float : channels == 2 ? kRg32Float : kRgba32Float;
 }

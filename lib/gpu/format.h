@@ -5,7 +5,7 @@
 
 namespace lensref {
 
-enum class Format {
+enum class TextureFormat {
   kRgba32Float,
   kRg32Float,
   kR32Float,
@@ -26,7 +26,7 @@ enum class Format {
 };
 
 struct FormatFacts {
-  Format format;
+  TextureFormat format;
   std::string_view name;        // DXGI's, without "DXGI_FORMAT_".
   std::string_view short_name;  // As engines say it.
   int dxgi;                     // The enumerators of the two APIs.
@@ -41,12 +41,12 @@ struct FormatFacts {
 };
 
 std::span<const FormatFacts> AllFormats();
-const FormatFacts& FactsOf(Format format);
+const FormatFacts& FactsOf(TextureFormat format);
 
 // Takes either name, in any case, with or without "DXGI_FORMAT_". Throws for an unknown one.
-Format ParseFormat(std::string_view name);
+TextureFormat ParseFormat(std::string_view name);
 
 // The float32 format with room for `channels`.
-Format Float32Format(int channels);
+TextureFormat Float32Format(int channels);
 
 }  // namespace lensref

@@ -7,7 +7,7 @@
 namespace lensref {
 namespace {
 
-std::unique_ptr<Device> OpenDevice(const BackendChoice& choice) {
+std::unique_ptr<GpuDevice> OpenDevice(const BackendChoice& choice) {
   if (choice.backend == Backend::kCpu) Fail("this needs a GPU backend: vulkan or d3d12");
   const auto open = choice.backend == Backend::kVulkan ? OpenVulkanDevice : OpenD3d12Device;
   return open(choice.device, choice.validate);
@@ -23,8 +23,8 @@ Gpu::Gpu(const BackendChoice& choice)
       compiler_(choice.backend == Backend::kVulkan ? ShaderCode::kSpirv : ShaderCode::kDxil,
                 choice.compiler) {}
 
-std::vector<Shader> Gpu::Compile(const std::vector<ShaderSource>& sources) const {
-  std::vector<Shader> shaders(sources.size());
+std::vector<CompiledShader> Gpu::Compile(const std::vector<ShaderSource>& sources) const {
+  std::vector<CompiledShader> shaders(sources.size());
   // Errors are kept in order, so that the one reported does not depend on timing.
   std::vector<std::exception_ptr> errors(sources.size());
   ParallelFor(static_cast<int>(sources.size()), 1, [&](Range one) {
@@ -37,7 +37,7 @@ std::vector<Shader> Gpu::Compile(const std::vector<ShaderSource>& sources) const
   const DeviceFacts& facts = device_->facts();
   for (size_t i = 0; i < sources.size(); ++i) {
     if (errors[i]) std::rethrow_exception(errors[i]);
-    const Shader& shader = shaders[i];
+    const CompiledShader& shader = shaders[i];
     const Location where{sources[i].file.string()};
     if (validate_ && !shader.warnings.empty()) Fail("{}", shader.warnings);
     if (std::ssize(shader.resources) > facts.max_resources) {
@@ -74,16 +74,16 @@ void Gpu::CheckFits(const std::vector<TextureSpec>& specs) const {
   }
 }
 
-std::vector<Texture*> Gpu::Provide(const std::vector<TextureSpec>& specs) {
+std::vector<GpuTexture*> Gpu::Provide(const std::vector<TextureSpec>& specs) {
   CheckFits(specs);
-  std::vector<std::unique_ptr<Texture>> kept(specs.size());
+  std::vector<std::unique_ptr<GpuTexture>> kept(specs.size());
   for (size_t i = 0; i < specs.size(); ++i) {
     const auto same = std::ranges::find_if(
         textures_, [&](const auto& old) { return old && old->spec() == specs[i]; });
     if (same != textures_.end()) kept[i] = std::move(*same);
   }
   textures_ = std::move(kept);
-  std::vector<Texture*> provided;
+  std::vector<GpuTexture*> provided;
   for (size_t i = 0; i < specs.size(); ++i) {
     if (!textures_[i]) textures_[i] = device_->CreateTexture(specs[i]);
     provided.push_back(textures_[i].get());
@@ -91,7 +91,7 @@ std::vector<Texture*> Gpu::Provide(const std::vector<TextureSpec>& specs) {
   return provided;
 }
 
-std::array<int, 3> Gpu::GroupsFor(const Shader& shader, const Size3& threads) const {
+std::array<int, 3> Gpu::GroupsFor(const CompiledShader& shader, const Size3& threads) const {
   const std::array groups = {DivideUp(threads.x, shader.group[0]),
                              DivideUp(threads.y, shader.group[1]),
                              DivideUp(threads.z, shader.group[2])};

@@ -16,27 +16,27 @@ class Gpu {
   // Throws if the backend, the device or the compiler is missing.
   explicit Gpu(const BackendChoice& choice);
 
-  Device& device() { return *device_; }
+  GpuDevice& device() { return *device_; }
   const std::string& device_name() const { return device_->facts().name; }
   std::string compiler_name() const { return compiler_.Name(); }
 
   // Compiles in parallel. Throws for a shader that is past the device's limits.
-  std::vector<Shader> Compile(const std::vector<ShaderSource>& sources) const;
+  std::vector<CompiledShader> Compile(const std::vector<ShaderSource>& sources) const;
 
   // Textures for one frame, which stay valid until the next call and are reused by it. Their pixels
   // are undefined. Throws, before it takes any memory, if the frame is past the device's limits.
-  std::vector<Texture*> Provide(const std::vector<TextureSpec>& specs);
+  std::vector<GpuTexture*> Provide(const std::vector<TextureSpec>& specs);
 
   // The groups that cover `threads`. Throws if one dispatch cannot have so many.
-  std::array<int, 3> GroupsFor(const Shader& shader, const Size3& threads) const;
+  std::array<int, 3> GroupsFor(const CompiledShader& shader, const Size3& threads) const;
 
  private:
   void CheckFits(const std::vector<TextureSpec>& specs) const;
 
   bool validate_;
-  std::unique_ptr<Device> device_;
+  std::unique_ptr<GpuDevice> device_;
   ShaderCompiler compiler_;
-  std::vector<std::unique_ptr<Texture>> textures_;
+  std::vector<std::unique_ptr<GpuTexture>> textures_;
 };
 
 }  // namespace lensref

@@ -1,43 +1,39 @@
 #pragma once
 
-#include <map>
-#include <memory>
+#include <functional>
+#include <optional>
 
-#include "gpu/gpu.h"
-#include "graph/buffer_pool.h"
+#include "gpu/runner.h"
 
 namespace lensref {
-
-// How a buffer of a program is stored on a GPU.
-TextureSpec TextureFor(const BufferInfo& buffer);
 
 // What is compiled for a stage. `shaders` are the files that it may name.
 ShaderSource SourceOf(const Stage& stage, std::span<const EmbeddedFile> shaders);
 
-// Runs the HLSL bodies of a program's stages in one submission. Only the program's inputs go to the
-// device, and only its results come back.
+// Where an executor's shaders come from, and which buffers have less than 32 bits a channel.
+struct StageLibrary {
+  std::function<ShaderSource(const Stage&)> source;
+  std::function<std::optional<TextureFormat>(const BufferInfo&)> format;
+};
+
+// Runs the HLSL bodies of a program's stages. Textures are bound by register and constants by name.
 class GpuExecutor : public Executor {
  public:
-  // With `poison`, every buffer starts as NaN, which exposes a shader that leaves a pixel
-  // unwritten.
+  // See GpuRunner for `poison`.
   GpuExecutor(const BackendChoice& choice, std::span<const EmbeddedFile> shaders,
-              bool poison = false)
-      : gpu_(choice), shaders_(shaders), poison_(poison) {}
+              bool poison = false);
+  GpuExecutor(const BackendChoice& choice, StageLibrary library, bool poison = false)
+      : choice_(choice), library_(std::move(library)), runner_(choice, poison) {}
 
   Execution Run(const Program& program) override;
 
-  const Gpu& gpu() const { return gpu_; }
+  const BackendChoice& choice() const { return choice_; }
+  const Gpu& gpu() const { return runner_.gpu(); }
 
  private:
-  std::vector<const Pipeline*> PipelinesFor(const Program& program);
-  Launch LaunchOf(const Program& program, const Stage& stage, const Pipeline& pipeline,
-                  const std::vector<Texture*>& textures) const;
-
-  Gpu gpu_;
-  std::span<const EmbeddedFile> shaders_;
-  bool poison_;
-  std::map<std::string, std::unique_ptr<Pipeline>> pipelines_;
-  BufferPool pool_;
+  BackendChoice choice_;
+  StageLibrary library_;
+  GpuRunner runner_;
 };
 
 }  // namespace lensref

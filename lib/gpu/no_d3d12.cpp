@@ -11,6 +11,6 @@ constexpr char kMissing[] =
 }  // namespace
 
 std::vector<std::string> ListD3d12Devices() { Fail("{}", kMissing); }
-std::unique_ptr<Device> OpenD3d12Device(const std::string&, bool) { Fail("{}", kMissing); }
+std::unique_ptr<GpuDevice> OpenD3d12Device(const std::string&, bool) { Fail("{}", kMissing); }
 
 }  // namespace lensref

@@ -15,17 +15,17 @@ size_t Aligned(size_t bytes, size_t alignment) {
   return (bytes + alignment - 1) / alignment * alignment;
 }
 
-Footprint Place(const TextureSpec& spec, size_t& end) {
+StagedTexture Place(const TextureSpec& spec, size_t& end) {
   // Rows of twice the alignment that they need keep every slice aligned, with no gap between.
   const size_t row = Aligned(size_t{1} * spec.width * FactsOf(spec.format).bytes, kSliceAlignment);
-  const Footprint footprint{end, row, row * spec.height};
+  const StagedTexture footprint{end, row, row * spec.height};
   end += footprint.slice_bytes * spec.slices;
   return footprint;
 }
 
 // Calls `copy(plane, y, offset)` for each row of each slice, with the slice's first plane.
 template <class Copy>
-void ForEachRow(const Image& image, const Footprint& footprint, const Copy& copy) {
+void ForEachRow(const Image& image, const StagedTexture& footprint, const Copy& copy) {
   ParallelFor(image.height() * image.slices(), 64, [&](Range rows) {
     for (int row = rows.begin; row < rows.end; ++row) {
       copy(row / image.height() * image.channels(), row % image.height(),
@@ -34,7 +34,7 @@ void ForEachRow(const Image& image, const Footprint& footprint, const Copy& copy
   });
 }
 
-void Interleave(const Upload& upload, const Footprint& footprint, std::byte* memory) {
+void Interleave(const Upload& upload, const StagedTexture& footprint, std::byte* memory) {
   const Image& image = *upload.image;
   const int stride = FactsOf(upload.texture->spec().format).channels;
   ForEachRow(image, footprint, [&](int plane, int y, size_t offset) {
@@ -48,7 +48,8 @@ void Interleave(const Upload& upload, const Footprint& footprint, std::byte* mem
   });
 }
 
-void Deinterleave(const Download& download, const Footprint& footprint, const std::byte* memory) {
+void Deinterleave(const Download& download, const StagedTexture& footprint,
+                  const std::byte* memory) {
   Image& image = *download.image;
   const int stride = FactsOf(download.texture->spec().format).channels;
   ForEachRow(image, footprint, [&](int plane, int y, size_t offset) {
@@ -62,7 +63,7 @@ void Deinterleave(const Download& download, const Footprint& footprint, const st
 
 }  // namespace
 
-Staging::Staging(const Batch& batch) : batch_(batch) {
+StagingLayout::StagingLayout(const Batch& batch) : batch_(batch) {
   for (const Upload& upload : batch.uploads)
     uploads_.push_back(Place(upload.texture->spec(), upload_bytes_));
   for (const Download& download : batch.downloads)
@@ -76,11 +77,11 @@ Staging::Staging(const Batch& batch) : batch_(batch) {
   }
 }
 
-size_t Staging::ConstantBytes(const ShaderResource& buffer) {
+size_t StagingLayout::ConstantBytes(const ShaderResource& buffer) {
   return Aligned(buffer.bytes, kRowAlignment);
 }
 
-void Staging::Pack(void* upload_memory) const {
+void StagingLayout::Pack(void* upload_memory) const {
   auto* const memory = static_cast<std::byte*>(upload_memory);
   for (size_t i = 0; i < uploads_.size(); ++i) Interleave(batch_.uploads[i], uploads_[i], memory);
   for (size_t i = 0; i < constants_.size(); ++i) {
@@ -93,7 +94,7 @@ void Staging::Pack(void* upload_memory) const {
   }
 }
 
-void Staging::Unpack(const void* download_memory) const {
+void StagingLayout::Unpack(const void* download_memory) const {
   for (size_t i = 0; i < downloads_.size(); ++i) {
     Deinterleave(batch_.downloads[i], downloads_[i],
                  static_cast<const std::byte*>(download_memory));

@@ -9,20 +9,20 @@
 namespace lensref {
 
 // The slices of one texture, aligned as Direct3D 12 asks, which suits Vulkan too.
-struct Footprint {
+struct StagedTexture {
   size_t offset = 0;
   size_t row_bytes = 0;
   size_t slice_bytes = 0;
 };
 
-class Staging {
+class StagingLayout {
  public:
-  explicit Staging(const Batch& batch);
+  explicit StagingLayout(const Batch& batch);
 
   size_t upload_bytes() const { return upload_bytes_; }
   size_t download_bytes() const { return download_bytes_; }
-  const Footprint& upload(size_t index) const { return uploads_[index]; }
-  const Footprint& download(size_t index) const { return downloads_[index]; }
+  const StagedTexture& upload(size_t index) const { return uploads_[index]; }
+  const StagedTexture& download(size_t index) const { return downloads_[index]; }
   // The offset in the upload buffer of a launch's constants.
   size_t constants(size_t launch, size_t argument) const { return constants_[launch][argument]; }
 
@@ -34,8 +34,8 @@ class Staging {
 
  private:
   const Batch& batch_;
-  std::vector<Footprint> uploads_;
-  std::vector<Footprint> downloads_;
+  std::vector<StagedTexture> uploads_;
+  std::vector<StagedTexture> downloads_;
   std::vector<std::vector<size_t>> constants_;
   // No buffer may be empty, so each starts with one unused block.
   size_t upload_bytes_ = 512;

@@ -57,21 +57,21 @@ ChainResult Chain::Run(const Frame& frame, Executor& executor, bool dump) {
   ChainResult result{.frame = frame};
   result.frame.provenance.history_reset = ResetHistoryUnlessContinuous(frame);
 
-  Plan plan(frame);
+  Plan plan(frame, &executor);
   for (size_t i = 0; i < passes_.size(); ++i) {
     const Stopwatch stopwatch;
     plan.BeginPass(history_[i], AnyBlursMotion(std::span(passes_).subspan(i + 1)));
     passes_[i].PlanStages(plan);
     result.frame.provenance.passes.push_back(passes_[i].Spec());
     result.passes.push_back({.name = passes_[i].type().name,
-                             .seconds = stopwatch.Seconds(),
+                             .seconds = stopwatch.Seconds() - plan.notes()[i].setup_seconds,
                              .truncation = plan.notes()[i].truncation,
                              .radius = plan.notes()[i].radius});
   }
   ChooseResults(plan, dump);
 
   const Program& program = plan.program();
-  const Execution execution = executor.Run(program);
+  const Execution execution = RunInParts(program, executor);
   RememberKept(plan, execution);
 
   result.frame.info = plan.info();

@@ -8,15 +8,9 @@
 namespace lensref {
 namespace {
 
-struct TypeFacts {
-  const char* hlsl;
-  int words;
-};
-
-TypeFacts FactsOf(ConstantType type) {
-  constexpr TypeFacts kFacts[] = {
-      {"float4", 4}, {"float2", 2}, {"float", 1}, {"int", 1}, {"uint", 1}};
-  return kFacts[static_cast<int>(type)];
+const char* HlslName(ConstantType type) {
+  constexpr const char* kNames[] = {"float4", "float2", "float", "int", "uint"};
+  return kNames[static_cast<int>(type)];
 }
 
 std::array<uint32_t, 4> BitsOf(Float4 value) {
@@ -77,16 +71,8 @@ std::string ConstantList::Hlsl() const {
   if (fields_.empty()) return "";
   std::string text = "struct Constants {\n";
   for (const Constant& field : fields_)
-    text += fmt::format("  {} {};\n", FactsOf(field.type).hlsl, field.name);
+    text += fmt::format("  {} {};\n", HlslName(field.type), field.name);
   return text + "};\nConstantBuffer<Constants> k : register(b0);\n";
-}
-
-std::vector<uint32_t> ConstantList::Words() const {
-  std::vector<uint32_t> words;
-  for (const Constant& field : fields_) {
-    words.insert(words.end(), field.bits.begin(), field.bits.begin() + FactsOf(field.type).words);
-  }
-  return words;
 }
 
 }  // namespace lensref

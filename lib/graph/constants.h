@@ -63,9 +63,8 @@ class ConstantList {
   // Widest first: in that order HLSL and SPIR-V both pack them without gaps.
   const std::vector<Constant>& fields() const { return fields_; }
 
-  // The text of "constants.hlsli", and the contents of the buffer that it declares.
+  // The text of "constants.hlsli".
   std::string Hlsl() const;
-  std::vector<uint32_t> Words() const;
 
  private:
   static std::string_view TakeName(std::string_view& names);

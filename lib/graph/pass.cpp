@@ -9,6 +9,7 @@ Pass::Pass(const PassType& type, const std::vector<Setting>& settings, Location 
   const ParamTable table = body_->Table();
   try {
     for (const Setting& setting : settings) table.Apply(setting);
+    body_->Prepare();
   } catch (const Error& error) {
     FailAt(error.where(), "{}: {}", type.name, error.cause());
   }

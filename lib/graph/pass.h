@@ -17,6 +17,10 @@ class PassBody {
  public:
   virtual ~PassBody() = default;
   virtual ParamTable Table() = 0;
+  // Called once, when the parameters are set.
+  virtual void Prepare() {}
+  // For a pass whose parameters decide it.
+  virtual std::optional<Simulates> simulates() const { return std::nullopt; }
   virtual void PlanStages(Plan& plan) const = 0;
 };
 
@@ -48,8 +52,12 @@ class Pass {
  public:
   // Throws for a setting that the pass does not take.
   Pass(const PassType& type, const std::vector<Setting>& settings, Location where = {});
+  // For a body that is already set up.
+  Pass(std::shared_ptr<PassBody> body, const PassType& type)
+      : type_(&type), body_(std::move(body)) {}
 
   const PassType& type() const { return *type_; }
+  Simulates simulates() const { return body_->simulates().value_or(type_->simulates); }
   // As --pass would take it: the name, and the settings that are not the default.
   std::string Spec() const;
   // For reading the settings.

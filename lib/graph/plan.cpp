@@ -22,7 +22,8 @@ std::string Numbered(std::string_view name, const std::vector<Item>& items, int 
 
 }  // namespace
 
-Plan::Plan(const Frame& source) : source_(source), info_(source.info) {
+Plan::Plan(const Frame& source, const Executor* executor)
+    : source_(source), executor_(executor), info_(source.info) {
   for (const auto& [name, image] : source.buffers)
     frame_[name] = Table(name, image, {.array = IsLayers(name)});
 }

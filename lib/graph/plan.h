@@ -29,13 +29,14 @@ struct PassNotes {
   std::map<std::string, Buffer, std::less<>> kept;
   Truncation truncation;
   float radius = 0;
+  double setup_seconds = 0;
 };
 
 // Where the passes of a chain write down, one after another, their stages for one frame. A pass
 // that adds nothing leaves the frame as it is, bit for bit.
 class Plan {
  public:
-  explicit Plan(const Frame& source);
+  explicit Plan(const Frame& source, const Executor* executor = nullptr);
 
   // The frame as the passes so far leave it.
 
@@ -103,6 +104,15 @@ class Plan {
   void Keep(std::string_view name, const Buffer& buffer);
   int frames_of_history() const { return history_->frames; }
 
+  // For a pass that brings its own executor.
+
+  // The one that runs the other passes, if it is known.
+  const Executor* executor() const { return executor_; }
+  // Time spent once, as on opening a device, which is no part of the pass's cost.
+  void ReportSetup(double seconds) { notes_.back().setup_seconds = seconds; }
+  // Adds a stage that has no C++ body.
+  void AddStage(Stage stage);
+
   // For the chain.
 
   void BeginPass(const History& history, bool shutter_pass_follows = false);
@@ -112,9 +122,9 @@ class Plan {
 
  private:
   int pass() const { return static_cast<int>(notes_.size()) - 1; }
-  void AddStage(Stage stage);
 
   const Frame& source_;
+  const Executor* executor_;
   FrameInfo info_;
   std::map<std::string, Buffer, std::less<>> frame_;
   std::optional<DepthRange> depth_range_;

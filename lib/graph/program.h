@@ -55,6 +55,8 @@ struct Size3 {
   int x = 0, y = 1, z = 1;
 };
 
+class Executor;
+
 struct Stage {
   // In dumps, timings and parity. The plan numbers a name that a pass uses again.
   std::string name;
@@ -79,6 +81,9 @@ struct Stage {
   bool hard_choice = false;
   // The HLSL body reads through the linear, clamping sampler s0, whose weights have 8 bits.
   bool hardware_filtering = false;
+
+  // Runs this stage in place of the chain's executor, as a user's pipeline needs.
+  std::shared_ptr<Executor> executor;
 
   // Filled in by the plan.
   ConstantList constants;
@@ -110,5 +115,8 @@ class Executor {
   virtual ~Executor() = default;
   virtual Execution Run(const Program& program) = 0;
 };
+
+// Gives each run of stages to the executor that they name, and the rest to `executor`.
+Execution RunInParts(const Program& program, Executor& executor);
 
 }  // namespace lensref

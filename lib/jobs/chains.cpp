@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "passes/common/resolve.h"
+#include "pipeline/custom_pass.h"
 
 namespace lensref {
 namespace {
@@ -27,7 +28,14 @@ bool IsToneMapped(const std::vector<Pass>& passes, const Frame& frame) {
 
 }  // namespace
 
-const std::vector<PassType>& AllPasses() { return BuiltInPasses(); }
+const std::vector<PassType>& AllPasses() {
+  static const std::vector<PassType> kTypes = [] {
+    std::vector<PassType> types = BuiltInPasses();
+    types.push_back(CustomPass());
+    return types;
+  }();
+  return kTypes;
+}
 
 std::vector<Pass> MakePasses(const std::vector<PassSpec>& specs) {
   std::vector<Pass> passes;
@@ -44,7 +52,7 @@ std::vector<Pass> DefaultPasses(const Camera& camera, Simulates done) {
 
 std::vector<Pass> WithoutSimulated(std::vector<Pass> passes, Simulates done) {
   std::erase_if(passes, [&](const Pass& pass) {
-    return pass.type().simulates != Simulates::kNothing && Covers(done, pass.type().simulates);
+    return pass.simulates() != Simulates::kNothing && Covers(done, pass.simulates());
   });
   return passes;
 }
@@ -52,7 +60,7 @@ std::vector<Pass> WithoutSimulated(std::vector<Pass> passes, Simulates done) {
 Chain FinishingChain(std::vector<Pass> passes, const Frame& frame, bool for_display) {
   if (frame.info.supersample > 1) {
     const auto last = std::find_if(passes.rbegin(), passes.rend(), [](const Pass& pass) {
-      return pass.type().simulates != Simulates::kNothing;
+      return pass.simulates() != Simulates::kNothing;
     });
     passes.insert(last.base(), Pass(ResolvePass(), {}));
   }

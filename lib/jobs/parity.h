@@ -7,6 +7,7 @@
 #include "gpu/backend.h"
 #include "gpu/parity/parity.h"
 #include "jobs/sequence.h"
+#include "pipeline/port_parity.h"
 
 namespace lensref {
 
@@ -17,6 +18,13 @@ struct ParityJob {
   // By default the scene's, or every pass. On the built-in frames, a pass that is named without
   // settings runs with each of its exercises.
   std::vector<PassSpec> passes;
+
+  // In place of our shaders: a user's pipeline, and the pass that it should equal, which by default
+  // is its planner. `precision` also measures what each of its formats costs.
+  Path pipeline;
+  std::optional<PassSpec> against;
+  bool precision = false;
+
   BackendChoice backend = {.backend = Backend::kVulkan};
   Progress progress;
 };
@@ -25,6 +33,7 @@ struct ParityReport {
   std::string device;
   std::string compiler;
   std::vector<PassParity> passes;
+  std::optional<PrecisionReport> precision;
 
   bool Passed() const;
 };

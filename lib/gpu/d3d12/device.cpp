@@ -13,7 +13,7 @@ std::vector<std::string> NamesOf(const std::vector<Adapter>& adapters) {
   return names;
 }
 
-class D3d12Device final : public Device {
+class D3d12Device final : public GpuDevice {
  public:
   D3d12Device(const Adapter& adapter, bool validate)
       : validate_(validate),
@@ -39,16 +39,16 @@ class D3d12Device final : public Device {
 
   const DeviceFacts& facts() const override { return facts_; }
 
-  std::unique_ptr<Texture> CreateTexture(const TextureSpec& spec) override {
+  std::unique_ptr<GpuTexture> CreateTexture(const TextureSpec& spec) override {
     return std::make_unique<D3d12Texture>(device_.get(), spec);
   }
 
-  std::unique_ptr<Pipeline> CreatePipeline(const PipelineSpec& spec) override {
+  std::unique_ptr<GpuPipeline> CreatePipeline(const PipelineSpec& spec) override {
     return std::make_unique<D3d12Pipeline>(device_.get(), spec);
   }
 
-  std::vector<double> Submit(const Batch& batch) override {
-    const Staging staging(batch);
+  std::vector<double> Submit(Batch batch) override {
+    const StagingLayout staging(batch);
     std::vector<uint64_t> ticks(batch.launches.size() + 1);
     const size_t tick_bytes = ticks.size() * sizeof(uint64_t);
     Reserve(upload_, staging.upload_bytes(), D3D12_HEAP_TYPE_UPLOAD);
@@ -96,7 +96,7 @@ class D3d12Device final : public Device {
 
 std::vector<std::string> ListD3d12Devices() { return d3d12::NamesOf(d3d12::ListAdapters()); }
 
-std::unique_ptr<Device> OpenD3d12Device(const std::string& wanted, bool validate) {
+std::unique_ptr<GpuDevice> OpenD3d12Device(const std::string& wanted, bool validate) {
   const std::vector<d3d12::Adapter> adapters = d3d12::ListAdapters();
   return std::make_unique<d3d12::D3d12Device>(
       adapters[ChooseDevice(d3d12::NamesOf(adapters), wanted)], validate);

@@ -14,7 +14,7 @@ void CreateResource(ID3D12Device* device, D3D12_HEAP_TYPE heap,
         "allocate memory");
 }
 
-void CreateSignature(ID3D12Device* device, const Shader& shader,
+void CreateSignature(ID3D12Device* device, const CompiledShader& shader,
                      Com<ID3D12RootSignature>& signature) {
   constexpr D3D12_DESCRIPTOR_RANGE_TYPE kTypes[] = {
       D3D12_DESCRIPTOR_RANGE_TYPE_CBV, D3D12_DESCRIPTOR_RANGE_TYPE_SRV,
@@ -39,7 +39,7 @@ void CreateSignature(ID3D12Device* device, const Shader& shader,
         "make a root signature");
 }
 
-D3D12_SHADER_BYTECODE BytecodeOf(const Shader& shader) {
+D3D12_SHADER_BYTECODE BytecodeOf(const CompiledShader& shader) {
   return {shader.code.data(), shader.code.size()};
 }
 
@@ -73,7 +73,7 @@ void Check(HRESULT result, const char* action) {
   Fail("Direct3D 12 cannot {}: error {:#x}", action, code);
 }
 
-D3d12Texture::D3d12Texture(ID3D12Device* device, const TextureSpec& spec) : Texture(spec) {
+D3d12Texture::D3d12Texture(ID3D12Device* device, const TextureSpec& spec) : GpuTexture(spec) {
   const bool storage = spec.use == TextureUse::kStorage;
   CreateResource(device, D3D12_HEAP_TYPE_DEFAULT,
                  {.Dimension = D3D12_RESOURCE_DIMENSION_TEXTURE2D,
@@ -159,8 +159,8 @@ D3D12_SAMPLER_DESC Describe(const SamplerSpec& spec) {
       D3D12_TEXTURE_ADDRESS_MODE_CLAMP, D3D12_TEXTURE_ADDRESS_MODE_WRAP,
       D3D12_TEXTURE_ADDRESS_MODE_MIRROR, D3D12_TEXTURE_ADDRESS_MODE_BORDER};
   const D3D12_TEXTURE_ADDRESS_MODE mode = kModes[static_cast<int>(spec.address)];
-  return {.Filter = spec.filter == Filter::kLinear ? D3D12_FILTER_MIN_MAG_MIP_LINEAR
-                                                   : D3D12_FILTER_MIN_MAG_MIP_POINT,
+  return {.Filter = spec.filter == SamplerFilter::kLinear ? D3D12_FILTER_MIN_MAG_MIP_LINEAR
+                                                          : D3D12_FILTER_MIN_MAG_MIP_POINT,
           .AddressU = mode,
           .AddressV = mode,
           .AddressW = mode,
@@ -169,7 +169,7 @@ D3D12_SAMPLER_DESC Describe(const SamplerSpec& spec) {
 }
 
 D3d12Pipeline::D3d12Pipeline(ID3D12Device* device, const PipelineSpec& spec)
-    : Pipeline(spec.shader) {
+    : GpuPipeline(spec.shader) {
   CreateSignature(device, spec.shader, signature);
   const std::string action = fmt::format("make a pipeline for '{}'", spec.shader.entry);
   if (spec.vertex != nullptr) {

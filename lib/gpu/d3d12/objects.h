@@ -6,11 +6,11 @@
 
 namespace lensref::d3d12 {
 
-inline DXGI_FORMAT DxgiFormat(Format format) {
+inline DXGI_FORMAT DxgiFormat(TextureFormat format) {
   return static_cast<DXGI_FORMAT>(FactsOf(format).dxgi);
 }
 
-struct D3d12Texture final : Texture {
+struct D3d12Texture final : GpuTexture {
   D3d12Texture(ID3D12Device* device, const TextureSpec& spec);
 
   D3D12_SHADER_RESOURCE_VIEW_DESC ReadView() const;
@@ -54,7 +54,7 @@ class DescriptorHeap {
 D3D12_SAMPLER_DESC Describe(const SamplerSpec& spec);
 
 // Root parameter i is a table of one descriptor, for resource i of the shader.
-struct D3d12Pipeline final : Pipeline {
+struct D3d12Pipeline final : GpuPipeline {
   D3d12Pipeline(ID3D12Device* device, const PipelineSpec& spec);
 
   Com<ID3D12RootSignature> signature;

@@ -15,7 +15,7 @@ size_t CountDescriptors(const Batch& batch) {
 
 }  // namespace
 
-Recording::Recording(ID3D12Device* device, const Batch& batch, const Staging& staging,
+Recording::Recording(ID3D12Device* device, const Batch& batch, const StagingLayout& staging,
                      const HostBuffer& upload, const HostBuffer& download)
     : device_(device),
       staging_(staging),
@@ -50,7 +50,7 @@ Recording::Recording(ID3D12Device* device, const Batch& batch, const Staging& st
   Check(list_->Close(), "record the frame");
 }
 
-D3d12Texture& Recording::Use(Texture* texture, D3D12_RESOURCE_STATES state) {
+D3d12Texture& Recording::Use(GpuTexture* texture, D3D12_RESOURCE_STATES state) {
   auto& native = static_cast<D3d12Texture&>(*texture);
   if (native.state != state) {
     D3D12_RESOURCE_BARRIER barrier{D3D12_RESOURCE_BARRIER_TYPE_TRANSITION};
@@ -67,7 +67,8 @@ void Recording::AwaitWrites() {
   list_->ResourceBarrier(1, &barrier);
 }
 
-void Recording::Copy(Texture* texture, const HostBuffer& buffer, const Footprint& footprint) {
+void Recording::Copy(GpuTexture* texture, const HostBuffer& buffer,
+                     const StagedTexture& footprint) {
   const TextureSpec& spec = texture->spec();
   const D3d12Texture& native = Use(
       texture, buffer.readback ? D3D12_RESOURCE_STATE_COPY_SOURCE : D3D12_RESOURCE_STATE_COPY_DEST);
@@ -86,7 +87,7 @@ void Recording::Copy(Texture* texture, const HostBuffer& buffer, const Footprint
   }
 }
 
-void Recording::Clear(const Fill& fill) {
+void Recording::Clear(const TextureFill& fill) {
   const D3d12Texture& texture = Use(fill.texture, D3D12_RESOURCE_STATE_UNORDERED_ACCESS);
   // A clear wants the same view twice: once where shaders see it, and once where they do not.
   const D3D12_UNORDERED_ACCESS_VIEW_DESC view = texture.WriteView();
@@ -100,7 +101,7 @@ void Recording::Clear(const Fill& fill) {
 }
 
 void Recording::Run(const Launch& launch, size_t index) {
-  for (const Fill& fill : launch.fills) Clear(fill);
+  for (const TextureFill& fill : launch.fills) Clear(fill);
   if (!launch.fills.empty()) AwaitWrites();
   const auto& pipeline = static_cast<const D3d12Pipeline&>(*launch.pipeline);
   const bool compute = launch.targets.empty();
@@ -139,7 +140,7 @@ D3D12_GPU_DESCRIPTOR_HANDLE Recording::Descriptor(const ShaderResource& resource
   if (resource.kind == ResourceKind::kConstants) {
     const D3D12_CONSTANT_BUFFER_VIEW_DESC view{
         upload_.resource->GetGPUVirtualAddress() + constants_offset,
-        static_cast<UINT>(Staging::ConstantBytes(resource))};
+        static_cast<UINT>(StagingLayout::ConstantBytes(resource))};
     device_->CreateConstantBufferView(&view, views_.Cpu(index));
   } else if (resource.kind == ResourceKind::kTexture) {
     const D3d12Texture& texture =
@@ -155,10 +156,10 @@ D3D12_GPU_DESCRIPTOR_HANDLE Recording::Descriptor(const ShaderResource& resource
   return views_.Gpu(index);
 }
 
-void Recording::Draw(const std::vector<Texture*>& targets) {
+void Recording::Draw(const std::vector<GpuTexture*>& targets) {
   constexpr float kZero[4] = {};
   std::vector<D3D12_CPU_DESCRIPTOR_HANDLE> views;
-  for (Texture* const target : targets) {
+  for (GpuTexture* const target : targets) {
     views.push_back(target_views_.Cpu(target_views_.Take()));
     device_->CreateRenderTargetView(Use(target, D3D12_RESOURCE_STATE_RENDER_TARGET).resource.get(),
                                     nullptr, views.back());

@@ -11,23 +11,23 @@ namespace lensref::d3d12 {
 class Recording {
  public:
   // Timestamps i and i + 1 enclose launch i. They are written to `download` after the pixels.
-  Recording(ID3D12Device* device, const Batch& batch, const Staging& staging,
+  Recording(ID3D12Device* device, const Batch& batch, const StagingLayout& staging,
             const HostBuffer& upload, const HostBuffer& download);
 
   ID3D12CommandList* list() const { return list_.get(); }
 
  private:
-  D3d12Texture& Use(Texture* texture, D3D12_RESOURCE_STATES state);
+  D3d12Texture& Use(GpuTexture* texture, D3D12_RESOURCE_STATES state);
   void AwaitWrites();
-  void Copy(Texture* texture, const HostBuffer& buffer, const Footprint& footprint);
-  void Clear(const Fill& fill);
+  void Copy(GpuTexture* texture, const HostBuffer& buffer, const StagedTexture& footprint);
+  void Clear(const TextureFill& fill);
   void Run(const Launch& launch, size_t index);
   D3D12_GPU_DESCRIPTOR_HANDLE Descriptor(const ShaderResource& resource, const Argument& argument,
                                          size_t constants_offset);
-  void Draw(const std::vector<Texture*>& targets);
+  void Draw(const std::vector<GpuTexture*>& targets);
 
   ID3D12Device* device_;
-  const Staging& staging_;
+  const StagingLayout& staging_;
   const HostBuffer& upload_;
   DescriptorHeap views_, clear_views_, target_views_, samplers_;
   std::map<SamplerSpec, UINT> sampler_indices_;

@@ -52,7 +52,10 @@ class Includer final : public glslang::TShader::Includer {
 };
 
 std::string Preamble(const ShaderSource& source) {
-  std::string text;
+  // glslang would fold an fmod of two constants with GLSL's sign, before it could be repaired.
+  std::string text =
+      "static float lensref_one = 1.0f;\n"
+      "#define fmod(a, b) fmod((a) * lensref_one, b)\n";
   for (const std::string& define : source.defines) {
     const size_t equals = define.find('=');
     text += fmt::format("#define {} {}\n", define.substr(0, equals),
@@ -139,8 +142,8 @@ Compilation Compile(const ShaderSource& source, const SourceFile& main, const In
   const bool linked = shader.parse(GetDefaultResources(), 100, false, kRules, includer) &&
                       program.link(kRules) && program.mapIO();
   Compilation result{.log = Reworded(shader.getInfoLog()) + Reworded(program.getInfoLog())};
-  // To glslang this is only a warning, after which it compiles an empty shader.
-  if (linked && result.log.find("Entry point not found") != std::string::npos) {
+  // To glslang this is only a warning.
+  if (result.log.find("Entry point not found") != std::string::npos) {
     return {.log = fmt::format("{}: error: there is no entry point '{}'", name, source.entry)};
   }
   if (!linked) return result;

@@ -58,7 +58,7 @@ int TakeNumber(std::string_view& place) {
 // Without one if the includes are not all known.
 std::optional<Path> CacheEntry(const ShaderSource& source, CompilerOutput output,
                                const std::string& compiler) {
-  constexpr int kRevision = 1;  // Of the compilers' options and of the entry's layout.
+  constexpr int kRevision = 2;  // Of the compilers' options and of the entry's layout.
   const SourceTree tree = GatherSources(source);
   if (!tree.complete) return std::nullopt;
   Digest digest;
@@ -118,13 +118,13 @@ Compilation ShaderCompiler::CompileCached(const ShaderSource& source, CompilerOu
   return compilation;
 }
 
-Shader ShaderCompiler::Compile(const ShaderSource& source) const {
+CompiledShader ShaderCompiler::Compile(const ShaderSource& source) const {
   const bool dxil = code_ == ShaderCode::kDxil;
   const Compilation native =
       CompileCached(source, dxil ? CompilerOutput::kDxil : CompilerOutput::kSpirv);
   return Locate({source.file.string()}, [&] {
     // DXIL can be reflected only through COM, so its SPIR-V twin stands in.
-    Shader shader = ReflectSpirv(
+    CompiledShader shader = ReflectSpirv(
         dxil ? CompileCached(source, CompilerOutput::kSpirvDirect3dLayout).code : native.code);
     shader.warnings = Trim(native.log);
     if (dxil) {

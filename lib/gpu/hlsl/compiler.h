@@ -21,7 +21,7 @@ class ShaderCompiler {
   std::string Name() const { return front_end_->Name(); }
 
   // Throws at the file and line of the first error. May be called from several threads at once.
-  Shader Compile(const ShaderSource& source) const;
+  CompiledShader Compile(const ShaderSource& source) const;
 
  private:
   Compilation CompileCached(const ShaderSource& source, CompilerOutput output) const;

@@ -19,20 +19,20 @@ ScalarType ScalarOf(const SPIRType& type, const std::string& name) {
   Fail("'{}' is not made of 32-bit numbers", name);
 }
 
-Format StorageFormatOf(spv::ImageFormat format, const std::string& name) {
+TextureFormat StorageFormatOf(spv::ImageFormat format, const std::string& name) {
   switch (format) {
     case spv::ImageFormatRgba32f:
-      return Format::kRgba32Float;
+      return TextureFormat::kRgba32Float;
     case spv::ImageFormatRg32f:
-      return Format::kRg32Float;
+      return TextureFormat::kRg32Float;
     case spv::ImageFormatR32f:
-      return Format::kR32Float;
+      return TextureFormat::kR32Float;
     case spv::ImageFormatR32ui:
-      return Format::kR32Uint;
+      return TextureFormat::kR32Uint;
     case spv::ImageFormatRgba16f:
-      return Format::kRgba16Float;
+      return TextureFormat::kRgba16Float;
     case spv::ImageFormatRgba8:
-      return Format::kRgba8Unorm;
+      return TextureFormat::kRgba8Unorm;
     default:
       Fail("the elements of '{}' must be float, float2, float3, float4 or uint", name);
   }
@@ -49,7 +49,7 @@ class Reflection {
  public:
   explicit Reflection(std::vector<uint32_t> words) : words_(std::move(words)), module_(words_) {}
 
-  Shader Read() {
+  CompiledShader Read() {
     const auto used = module_.get_shader_resources(module_.get_active_interface_variables());
     for (const auto* list : {&used.storage_buffers, &used.sampled_images,
                              &used.push_constant_buffers, &used.acceleration_structures}) {
@@ -168,7 +168,7 @@ class Reflection {
 
   std::vector<uint32_t> words_;
   spirv_cross::Compiler module_;
-  Shader shader_;
+  CompiledShader shader_;
 };
 
 // The rows, split into words, of the table under `title` in a listing's opening comment.
@@ -194,7 +194,7 @@ int TrailingNumber(std::string_view word) {
 
 }  // namespace
 
-Shader ReflectSpirv(std::string_view spirv) {
+CompiledShader ReflectSpirv(std::string_view spirv) {
   std::vector<uint32_t> words(spirv.size() / 4);
   std::memcpy(words.data(), spirv.data(), words.size() * 4);
   try {
@@ -204,7 +204,7 @@ Shader ReflectSpirv(std::string_view spirv) {
   }
 }
 
-void ReflectDxilListing(std::string_view listing, Shader& shader) {
+void ReflectDxilListing(std::string_view listing, CompiledShader& shader) {
   // Name, type, format, dimension, ID, register and space, count.
   std::vector<ShaderResource> bound;
   for (const auto& row : TableRows(listing, "; Resource Bindings:")) {

@@ -40,7 +40,8 @@ struct ShaderResource {
   // Of a texture.
   bool array = false;
   ScalarType scalar = ScalarType::kFloat;
-  Format storage_format = Format::kRgba32Float;  // What the element type of a RWTexture implies.
+  TextureFormat storage_format =
+      TextureFormat::kRgba32Float;  // What the element type of a RWTexture implies.
 
   // Of a constant buffer.
   int bytes = 0;
@@ -55,7 +56,7 @@ struct Varying {
   bool before_position = false;
 };
 
-struct Shader {
+struct CompiledShader {
   std::string code;  // SPIR-V or DXIL.
   std::string entry;
   // Those that the entry point uses. In SPIR-V, resource i has binding i of set 0.

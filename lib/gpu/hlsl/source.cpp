@@ -62,6 +62,12 @@ void Gather(const ShaderSource& source, const SourceFile& file, SourceTree& tree
 
 }  // namespace
 
+void Define(const std::string& define, ShaderSource& source) {
+  const auto name = [](const std::string& text) { return text.substr(0, text.find('=')); };
+  std::erase_if(source.defines, [&](const std::string& old) { return name(old) == name(define); });
+  source.defines.push_back(define);
+}
+
 SourceFile ReadMainFile(const ShaderSource& source) {
   std::optional<SourceFile> file = Read(source, source.file);
   if (!file) Fail("there is no shader file '{}'", source.file.string());

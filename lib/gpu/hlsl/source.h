@@ -27,6 +27,9 @@ struct ShaderSource {
   std::map<Path, std::string> generated;
 };
 
+// Adds a define, in place of any that has the same name.
+void Define(const std::string& define, ShaderSource& source);
+
 struct SourceFile {
   Path path;
   std::string text;

@@ -23,7 +23,7 @@ double Difference(double cpu, double gpu) {
   return std::isnan(cpu - gpu) ? kInfinity : std::abs(cpu - gpu);
 }
 
-double Tolerance(double cpu, const Storage& storage, const Allowance& allowance) {
+double Tolerance(double cpu, const Storage& storage, const ParityAllowance& allowance) {
   if (storage.uint && storage.unit == 0) return 0.5;
   const double size = std::isfinite(cpu) ? std::abs(cpu) : 0;
   return kTolerance * std::max(1.0, size) + allowance.relative * size + allowance.absolute;
@@ -31,8 +31,8 @@ double Tolerance(double cpu, const Storage& storage, const Allowance& allowance)
 
 }  // namespace
 
-void Agreement::Compare(const BufferInfo& buffer, const Image& gpu, const Allowance& allowance,
-                        const std::string& input) {
+void Agreement::Compare(const BufferInfo& buffer, const Image& gpu,
+                        const ParityAllowance& allowance, const std::string& input) {
   const Image& cpu = *buffer.content;
   if (cpu.shape() != gpu.shape()) {
     Fail("'{}' is {}x{} on the CPU and {}x{} on the GPU", buffer.name, cpu.width(), cpu.height(),
@@ -47,8 +47,11 @@ void Agreement::Compare(const BufferInfo& buffer, const Image& gpu, const Allowa
         const double expected = ValueAt(cpu, buffer.storage, slice * channels + c, x, y);
         const double found = ValueAt(gpu, buffer.storage, slice * channels + c, x, y);
         const double difference = Difference(expected, found);
-        const double excess = difference / Tolerance(expected, buffer.storage, allowance);
-        differs |= excess > 1;
+        const double contrast =
+            allowance.contrast ? std::abs(allowance.contrast->At(slice * channels + c, x, y)) : 0;
+        const double excess = difference / (Tolerance(expected, buffer.storage, allowance) +
+                                            allowance.of_contrast * contrast);
+        differs |= !(excess <= 1);
         // A depth test may choose sky on one side only, but nothing may choose NaN.
         not_finite += std::isnan(expected) || std::isnan(found);
         max_abs = std::max(max_abs, difference);
@@ -73,18 +76,31 @@ std::string Agreement::Describe() const {
       worst.input);
 }
 
-double LargestStep(const Image& image) {
-  double largest = 0;
-  for (int plane = 0; plane < image.planes(); ++plane) {
-    for (int y = 0; y < image.height(); ++y) {
-      for (int x = 0; x < image.width(); ++x) {
-        for (const float neighbour :
-             {image.At(plane, std::max(x - 1, 0), y), image.At(plane, x, std::max(y - 1, 0))}) {
-          const double step = std::abs(image.At(plane, x, y) - neighbour);
-          if (std::isfinite(step)) largest = std::max(largest, step);
-        }
+Image LocalContrast(const Image& image) {
+  Image contrast(image.shape(), 0);
+  for (int row = 0; row < image.planes() * image.height(); ++row) {
+    const int plane = row / image.height(), y = row % image.height();
+    for (int x = 0; x < image.width(); ++x) {
+      float least = std::numeric_limits<float>::max(), most = -least;
+      for (int i = 0; i < 9; ++i) {
+        const float value = image.At(plane, std::clamp(x + i % 3 - 1, 0, image.width() - 1),
+                                     std::clamp(y + i / 3 - 1, 0, image.height() - 1));
+        if (!std::isfinite(value)) continue;
+        least = std::min(least, value);
+        most = std::max(most, value);
       }
+      contrast.At(plane, x, y) = std::max(most - least, 0.0f);
     }
+  }
+  return contrast;
+}
+
+double LargestStep(const Image& image) {
+  const Image contrast = LocalContrast(image);
+  float largest = 0;
+  for (int row = 0; row < image.planes() * image.height(); ++row) {
+    const float* const steps = contrast.Row(row / image.height(), row % image.height());
+    largest = std::max(largest, *std::max_element(steps, steps + image.width()));
   }
   return largest;
 }

@@ -8,10 +8,17 @@
 
 namespace lensref {
 
+// A sampler's weight is off by up to 1/256 along each of two axes, which moves a sample by that
+// share of the step between two texels.
+inline constexpr double kFilteringError = 2.0 / 256;
+
 // A value may differ from the CPU's by 1e-4 * max(1, |cpu|), and by this besides.
-struct Allowance {
+struct ParityAllowance {
   double absolute = 0;
   double relative = 0;
+  // A share of the value that `contrast`, if given, holds in the same place.
+  double of_contrast = 0;
+  const Image* contrast = nullptr;
   bool hard_choice = false;  // 0.01% of the pixels may differ by any finite amount.
 };
 
@@ -34,7 +41,7 @@ struct Agreement {
   WorstPixel worst;
 
   // `buffer` holds the CPU's pixels.
-  void Compare(const BufferInfo& buffer, const Image& gpu, const Allowance& allowance,
+  void Compare(const BufferInfo& buffer, const Image& gpu, const ParityAllowance& allowance,
                const std::string& input);
 
   // Never, if nothing was compared.
@@ -45,7 +52,8 @@ struct Agreement {
   std::string Describe() const;
 };
 
-// The largest difference between neighbouring finite values.
+// The range of the finite values in the 3x3 pixels around each one, and the largest of these.
+Image LocalContrast(const Image& image);
 double LargestStep(const Image& image);
 
 }  // namespace lensref

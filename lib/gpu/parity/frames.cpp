@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/parallel.h"
+
 namespace lensref {
 namespace {
 
@@ -144,14 +146,15 @@ Frame Render(const Shot& shot, int number) {
   const Shape shape{shot.picture.width + 2 * shot.picture.x,
                     shot.picture.height + 2 * shot.picture.y};
   Planes visible(shape), layers(shape.WithSlices(shot.layers));
-  for (int y = 0; y < shape.height; ++y) {
+  ParallelFor(shape.height, 1, [&](Range row) {
+    const int y = row.begin;
     for (int x = 0; x < shape.width; ++x) {
       const std::vector<Hit> hits =
           Cast(shot, frame.info, {static_cast<float>(x) + 0.5f, static_cast<float>(y) + 0.5f});
       visible.Put(0, x, y, Composite(hits));
       for (int i = 0; i < shot.layers && i < std::ssize(hits); ++i) layers.Put(i, x, y, hits[i]);
     }
-  }
+  });
   visible.MoveTo(frame, {kColour, kDepth, kVelocity, kNext});
   if (shot.layers > 1)
     layers.MoveTo(frame, {kLayerColour, kLayerDepth, kLayerVelocity, kLayerNext});
@@ -160,32 +163,34 @@ Frame Render(const Shot& shot, int number) {
   return frame;
 }
 
-std::vector<Clip> RenderClips() {
-  const Shot shots[] = {
-      {.name = "sequence", .picture = {0, 0, 67, 45}, .sky_coc = 5.3f, .frames = 3},
-      {.name = "layers",
-       .picture = {4, 3, 54, 34},
-       .sky_coc = 3.7f,
-       .layers = 3,
-       .sky_alpha = 0,
-       .shaped_aperture = true},
-      {.name = "strip", .picture = {0, 0, 131, 5}, .sky_coc = 17.9f},
-      {.name = "1x1", .picture = {0, 0, 1, 1}, .sky_coc = 1.3f, .frames = 2},
-  };
-  std::vector<Clip> clips;
-  for (const Shot& shot : shots) {
-    clips.push_back({shot.name});
-    for (int number = 0; number < shot.frames; ++number)
-      clips.back().frames.push_back(Render(shot, number));
-  }
-  return clips;
+Clip ClipOf(const Shot& shot) {
+  Clip clip{shot.name};
+  for (int number = 0; number < shot.frames; ++number) clip.frames.push_back(Render(shot, number));
+  return clip;
 }
 
 }  // namespace
 
 const std::vector<Clip>& BuiltInClips() {
-  static const std::vector<Clip> kClips = RenderClips();
+  static const std::vector<Clip> kClips = {
+      ClipOf({.name = "sequence", .picture = {0, 0, 67, 45}, .sky_coc = 5.3f, .frames = 3}),
+      ClipOf({.name = "layers",
+              .picture = {4, 3, 54, 34},
+              .sky_coc = 3.7f,
+              .layers = 3,
+              .sky_alpha = 0,
+              .shaped_aperture = true}),
+      ClipOf({.name = "strip", .picture = {0, 0, 131, 5}, .sky_coc = 17.9f}),
+      ClipOf({.name = "1x1", .picture = {0, 0, 1, 1}, .sky_coc = 1.3f, .frames = 2}),
+  };
   return kClips;
+}
+
+Clip BuiltInSequence(int width, int height) {
+  return ClipOf({.name = "sequence",
+                 .picture = {0, 0, width, height},
+                 .sky_coc = static_cast<float>(width) / 135,
+                 .frames = 2});
 }
 
 ImageRef BuiltInPicture() {

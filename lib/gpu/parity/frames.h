@@ -17,6 +17,9 @@ struct Clip {
 // layers, overscan, and a sequence with a moving, jittered camera.
 const std::vector<Clip>& BuiltInClips();
 
+// Two frames of the same scene at any size.
+Clip BuiltInSequence(int width, int height);
+
 // Premultiplied RGBA within 0 to 1, for passes that need a file.
 ImageRef BuiltInPicture();
 

@@ -12,10 +12,6 @@ namespace {
 
 constexpr char kPicture[] = "picture.exr";
 
-// A sampler's weight is off by up to 1/256 along each of two axes, which moves a sample by that
-// share of the step between two texels.
-constexpr double kFilteringError = 2.0 / 256;
-
 // A program whose stages do not depend on one another: each reads a copy of what the CPU computed.
 Program Isolated(const Program& program, const Execution& cpu) {
   Program isolated = program;
@@ -30,8 +26,8 @@ Program Isolated(const Program& program, const Execution& cpu) {
   return isolated;
 }
 
-Allowance AllowanceOf(const Stage& stage, const Execution& cpu) {
-  Allowance allowance{.hard_choice = stage.hard_choice};
+ParityAllowance AllowanceOf(const Stage& stage, const Execution& cpu) {
+  ParityAllowance allowance{.hard_choice = stage.hard_choice};
   for (const Buffer& read : stage.reads) {
     if (stage.hardware_filtering)
       allowance.absolute += kFilteringError * LargestStep(*cpu.images[read.id]);
@@ -51,7 +47,7 @@ class StageChecker final : public Executor {
     Execution cpu = cpu_.Run(program);
     const Execution gpu = gpu_.Run(Isolated(program, cpu));
     for (const Stage& stage : program.stages) {
-      const Allowance allowance = AllowanceOf(stage, cpu);
+      const ParityAllowance allowance = AllowanceOf(stage, cpu);
       for (const Buffer& written : stage.writes) {
         BufferInfo expected = program.buffers[written.id];
         expected.content = cpu.images[written.id];
@@ -64,7 +60,8 @@ class StageChecker final : public Executor {
   }
 
   std::string input;
-  Allowance accumulated;  // Over all stages and frames so far, since history carries errors on.
+  ParityAllowance
+      accumulated;  // Over all stages and frames so far, since history carries errors on.
 
  private:
   Agreement& AgreementOf(const std::string& stage) {

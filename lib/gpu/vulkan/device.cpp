@@ -9,7 +9,7 @@ namespace lensref {
 namespace vulkan {
 namespace {
 
-VkBufferImageCopy RegionOf(const TextureSpec& spec, const Footprint& footprint) {
+VkBufferImageCopy RegionOf(const TextureSpec& spec, const StagedTexture& footprint) {
   return {
       .bufferOffset = footprint.offset,
       .bufferRowLength = static_cast<uint32_t>(footprint.row_bytes / FactsOf(spec.format).bytes),
@@ -17,7 +17,7 @@ VkBufferImageCopy RegionOf(const TextureSpec& spec, const Footprint& footprint) 
       .imageExtent = {static_cast<uint32_t>(spec.width), static_cast<uint32_t>(spec.height), 1}};
 }
 
-class VulkanDevice final : public Device {
+class VulkanDevice final : public GpuDevice {
  public:
   VulkanDevice(const std::string& wanted, bool validate)
       : context_(wanted, validate), pool_(context_) {
@@ -32,18 +32,18 @@ class VulkanDevice final : public Device {
 
   const DeviceFacts& facts() const override { return context_.facts; }
 
-  std::unique_ptr<Texture> CreateTexture(const TextureSpec& spec) override {
+  std::unique_ptr<GpuTexture> CreateTexture(const TextureSpec& spec) override {
     return std::make_unique<VulkanTexture>(context_, spec);
   }
 
-  std::unique_ptr<Pipeline> CreatePipeline(const PipelineSpec& spec) override {
+  std::unique_ptr<GpuPipeline> CreatePipeline(const PipelineSpec& spec) override {
     auto pipeline = std::make_unique<VulkanPipeline>(context_, spec);
     context_.instance.CheckValidation();
     return pipeline;
   }
 
-  std::vector<double> Submit(const Batch& batch) override {
-    const Staging staging(batch);
+  std::vector<double> Submit(Batch batch) override {
+    const StagingLayout staging(batch);
     Reserve(upload_, staging.upload_bytes(), 0);
     Reserve(download_, staging.download_bytes(), VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
     staging.Pack(upload_->mapped);
@@ -76,14 +76,15 @@ class VulkanDevice final : public Device {
     if (!buffer || buffer->bytes < bytes) buffer.emplace(context_, bytes, preferred);
   }
 
-  void Record(const Batch& batch, const Staging& staging, VkQueryPool queries) {
+  void Record(Batch& batch, const StagingLayout& staging, VkQueryPool queries) {
     Check(vkResetCommandPool(context_.device, *pool_, 0), "record the frame");
     const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                          VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     Check(vkBeginCommandBuffer(commands_, &begin), "record the frame");
     vkCmdResetQueryPool(commands_, queries, 0, Count(batch.launches) + 1);
-    for (Texture* const texture : TexturesOf(batch))
-      GiveLayout(static_cast<VulkanTexture&>(*texture));
+    for (const TextureReference& texture : TexturesOf(batch)) {
+      GiveLayout(static_cast<VulkanTexture&>(**texture.place));
+    }
     Barrier();
     for (size_t i = 0; i < batch.uploads.size(); ++i) {
       const VulkanTexture& texture = Native(batch.uploads[i].texture);
@@ -106,8 +107,8 @@ class VulkanDevice final : public Device {
     Check(vkEndCommandBuffer(commands_), "record the frame");
   }
 
-  void RecordLaunch(const Launch& launch, const Staging& staging, size_t index) {
-    for (const Fill& fill : launch.fills) {
+  void RecordLaunch(const Launch& launch, const StagingLayout& staging, size_t index) {
+    for (const TextureFill& fill : launch.fills) {
       const VkClearColorValue value{.uint32 = {fill.bits, fill.bits, fill.bits, fill.bits}};
       vkCmdClearColorImage(commands_, *Native(fill.texture).image, VK_IMAGE_LAYOUT_GENERAL, &value,
                            1, &kWholeImage);
@@ -123,8 +124,8 @@ class VulkanDevice final : public Device {
     }
   }
 
-  void BindArguments(const VulkanPipeline& pipeline, const Launch& launch, const Staging& staging,
-                     size_t index) {
+  void BindArguments(const VulkanPipeline& pipeline, const Launch& launch,
+                     const StagingLayout& staging, size_t index) {
     const std::vector<ShaderResource>& resources = pipeline.shader().resources;
     if (resources.empty()) return;
     std::vector<VkDescriptorImageInfo> images(resources.size());
@@ -134,7 +135,7 @@ class VulkanDevice final : public Device {
       const Argument& argument = launch.arguments[i];
       if (resources[i].kind == ResourceKind::kConstants) {
         buffers[i] = {*upload_->buffer, staging.constants(index, i),
-                      Staging::ConstantBytes(resources[i])};
+                      StagingLayout::ConstantBytes(resources[i])};
       } else if (resources[i].kind == ResourceKind::kSampler) {
         images[i].sampler = *samplers_.try_emplace(argument.sampler, context_, argument.sampler)
                                  .first->second.sampler;
@@ -152,9 +153,9 @@ class VulkanDevice final : public Device {
                               writes.data());
   }
 
-  void Draw(const std::vector<Texture*>& targets) {
+  void Draw(const std::vector<GpuTexture*>& targets) {
     std::vector<VkRenderingAttachmentInfo> attachments;
-    for (Texture* const target : targets) {
+    for (GpuTexture* const target : targets) {
       attachments.push_back({.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                              .imageView = *Native(target).view,
                              .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
@@ -178,7 +179,7 @@ class VulkanDevice final : public Device {
     vkCmdEndRendering(commands_);
   }
 
-  static const VulkanTexture& Native(const Texture* texture) {
+  static const VulkanTexture& Native(const GpuTexture* texture) {
     return static_cast<const VulkanTexture&>(*texture);
   }
 
@@ -221,7 +222,7 @@ class VulkanDevice final : public Device {
 
 std::vector<std::string> ListVulkanDevices() { return vulkan::Instance(false).DeviceNames(); }
 
-std::unique_ptr<Device> OpenVulkanDevice(const std::string& wanted, bool validate) {
+std::unique_ptr<GpuDevice> OpenVulkanDevice(const std::string& wanted, bool validate) {
   return std::make_unique<vulkan::VulkanDevice>(wanted, validate);
 }
 

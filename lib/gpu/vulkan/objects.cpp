@@ -5,11 +5,13 @@
 namespace lensref::vulkan {
 namespace {
 
-VkFormat VulkanFormat(Format format) { return static_cast<VkFormat>(FactsOf(format).vulkan); }
+VkFormat VulkanFormat(TextureFormat format) {
+  return static_cast<VkFormat>(FactsOf(format).vulkan);
+}
 
 class ShaderModule {
  public:
-  ShaderModule(const Context& context, const Shader& shader)
+  ShaderModule(const Context& context, const CompiledShader& shader)
       : module_(context), entry_(shader.entry.c_str()) {
     const VkShaderModuleCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
@@ -46,7 +48,7 @@ VkResult CreateGraphics(const Context& context, const PipelineSpec& spec, VkPipe
   const std::array stages = {vertex.As(VK_SHADER_STAGE_VERTEX_BIT),
                              pixel.As(VK_SHADER_STAGE_FRAGMENT_BIT)};
   std::vector<VkFormat> formats;
-  for (const Format format : spec.targets) formats.push_back(VulkanFormat(format));
+  for (const TextureFormat format : spec.targets) formats.push_back(VulkanFormat(format));
   const std::vector<VkPipelineColorBlendAttachmentState> replace(formats.size(),
                                                                  {.colorWriteMask = 0xF});
   const std::array changing = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
@@ -95,7 +97,7 @@ VkResult CreateGraphics(const Context& context, const PipelineSpec& spec, VkPipe
 }  // namespace
 
 VulkanTexture::VulkanTexture(const Context& context, const TextureSpec& spec)
-    : Texture(spec), memory(context), image(context), view(context) {
+    : GpuTexture(spec), memory(context), image(context), view(context) {
   const VkFormat format = VulkanFormat(spec.format);
   const VkImageUsageFlags usage =
       VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
@@ -153,7 +155,8 @@ Sampler::Sampler(const Context& context, const SamplerSpec& spec) : sampler(cont
       VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE, VK_SAMPLER_ADDRESS_MODE_REPEAT,
       VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
   const VkSamplerAddressMode mode = kModes[static_cast<int>(spec.address)];
-  const VkFilter filter = spec.filter == Filter::kLinear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+  const VkFilter filter =
+      spec.filter == SamplerFilter::kLinear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
   const VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                  .magFilter = filter,
                                  .minFilter = filter,
@@ -171,7 +174,7 @@ VkDescriptorType DescriptorTypeOf(ResourceKind kind) {
 }
 
 VulkanPipeline::VulkanPipeline(const Context& context, const PipelineSpec& spec)
-    : Pipeline(spec.shader),
+    : GpuPipeline(spec.shader),
       bind_point(spec.vertex != nullptr ? VK_PIPELINE_BIND_POINT_GRAPHICS
                                         : VK_PIPELINE_BIND_POINT_COMPUTE),
       set_layout(context),

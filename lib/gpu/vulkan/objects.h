@@ -9,7 +9,7 @@ inline constexpr VkImageSubresourceRange kWholeImage = {VK_IMAGE_ASPECT_COLOR_BI
                                                         VK_REMAINING_ARRAY_LAYERS};
 
 // Once it has been used, it stays in the general layout.
-struct VulkanTexture final : Texture {
+struct VulkanTexture final : GpuTexture {
   VulkanTexture(const Context& context, const TextureSpec& spec);
 
   Owned<VkDeviceMemory, vkFreeMemory> memory;
@@ -34,7 +34,7 @@ struct Sampler {
   Owned<VkSampler, vkDestroySampler> sampler;
 };
 
-struct VulkanPipeline final : Pipeline {
+struct VulkanPipeline final : GpuPipeline {
   VulkanPipeline(const Context& context, const PipelineSpec& spec);
 
   VkPipelineBindPoint bind_point;

@@ -1,0 +1,90 @@
+#include "pipeline/custom_pass.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+namespace lensref {
+namespace {
+
+#ifdef _WIN32
+constexpr Backend kUsualBackend = Backend::kD3d12;
+#else
+constexpr Backend kUsualBackend = Backend::kVulkan;
+#endif
+
+class Custom final : public PassBody {
+ public:
+  Custom() = default;
+  explicit Custom(std::shared_ptr<LoadedPipeline> loaded) : loaded_(std::move(loaded)) {}
+
+  ParamTable Table() override {
+    ParamTable table;
+    table.File("pipeline", path_, "The pipeline file");
+    table.Text("defines", defines_, "More defines for every stage, parted by spaces");
+    table.Choice("backend", backend_, {"auto", "vulkan", "d3d12"},
+                 "auto is the GPU that runs the other passes, or else the system's usual one");
+    table.Text("device", device_, "The GPU, by number or by part of its name");
+    return table;
+  }
+
+  void Prepare() override {
+    if (path_.empty()) Fail("it needs a file, as in custom:pipeline=effect.toml");
+    file_ = ReadPipelineFile(path_);
+    if (const std::optional<Pass> planner = PlannerOf(file_))
+      file_.simulates = planner->simulates();
+    for (const std::string& define : Split(defines_, ' ')) {
+      for (PipelineStage& stage : file_.stages) {
+        if (!define.empty()) Define(define, stage.source);
+      }
+    }
+  }
+
+  std::optional<Simulates> simulates() const override { return file_.simulates; }
+
+  void PlanStages(Plan& plan) const override {
+    if (!loaded_) {
+      const Stopwatch setup;
+      loaded_ = std::make_shared<LoadedPipeline>(file_, ChoiceBeside(plan.executor()));
+      plan.ReportSetup(setup.Seconds());
+    }
+    loaded_->PlanStages(plan);
+  }
+
+ private:
+  BackendChoice ChoiceBeside(const Executor* others) const {
+    const auto* const gpu = dynamic_cast<const GpuExecutor*>(others);
+    BackendChoice choice = gpu != nullptr ? gpu->choice() : BackendChoice{kUsualBackend};
+    if (backend_ != Backend::kCpu && backend_ != choice.backend) choice = {backend_};
+    if (!device_.empty()) choice.device = device_;
+    return choice;
+  }
+
+  std::string path_;
+  std::string defines_;
+  Backend backend_ = Backend::kCpu;  // Stands for "auto".
+  std::string device_;
+  PipelineFile file_;
+  // Opened by the first frame, which tells it where the other passes run.
+  mutable std::shared_ptr<LoadedPipeline> loaded_;
+};
+
+}  // namespace
+
+PassType CustomPass() {
+  return {.name = "custom",
+          .summary = "Your own HLSL, as a pipeline file describes it",
+          .description =
+              "Compute shaders, or pixel shaders over one full-screen triangle, with targets in "
+              "the formats of your "
+              "engine. It runs on Vulkan or Direct3D 12, while the other passes stay on the chosen "
+              "backend.",
+          .exercises = {},
+          .make = []() -> std::unique_ptr<PassBody> { return std::make_unique<Custom>(); }};
+}
+
+Pass PassOf(std::shared_ptr<LoadedPipeline> pipeline) {
+  static const PassType kType = CustomPass();
+  return {std::make_shared<Custom>(std::move(pipeline)), kType};
+}
+
+}  // namespace lensref

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "graph/pass.h"
+#include "pipeline/loaded_pipeline.h"
+
+namespace lensref {
+
+// `custom`, which runs a pipeline file. Copies of one Pass share its device and its shaders.
+PassType CustomPass();
+
+// The same for a pipeline that is already loaded.
+Pass PassOf(std::shared_ptr<LoadedPipeline> pipeline);
+
+}  // namespace lensref

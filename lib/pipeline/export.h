@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "base/files.h"
+#include "base/params.h"
+
+namespace lensref {
+
+// Writes a pass's shaders, their constants and a pipeline file that lists its stages and runs them.
+// Returns the files, the pipeline first. Throws, writing nothing, if one of them exists with other
+// contents, since it may have been edited.
+std::vector<Path> ExportPass(const PassSpec& spec, const Path& folder);
+
+}  // namespace lensref

@@ -1,0 +1,214 @@
+#include "pipeline/supplies.h"
+
+#include <Eigen/Core>
+#include <Eigen/LU>
+#include <algorithm>
+
+#include "graph/cpu_executor.h"
+#include "optics/depth_encoding.h"
+
+namespace lensref {
+namespace {
+
+using Matrix = Eigen::Matrix<double, 4, 4, Eigen::RowMajor | Eigen::DontAlign>;
+using Depth = EngineConventions::Depth;
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+
+// In the engine's unit.
+DeviceDepth DeviceDepthOf(const EngineConventions& conventions, const Camera& camera) {
+  const DeviceDepth device{conventions.near_plane, conventions.far_plane.value_or(kInfinity),
+                           conventions.depth == Depth::kReversed,
+                           camera.orthographic_width.has_value()};
+  if (conventions.depth != Depth::kLinear) device.Validate();
+  return device;
+}
+
+Matrix Handedness(const EngineConventions& conventions) {
+  Matrix flip = Matrix::Identity();
+  flip(2, 2) = conventions.left_handed ? -1 : 1;
+  return flip;
+}
+
+Matrix ViewOf(const Camera& camera, const EngineConventions& conventions) {
+  Matrix pose = Matrix::Identity();
+  for (int row = 0; row < 3; ++row) {
+    const Float4& r = camera.world_from_camera[row];
+    pose.row(row) << r.x, r.y, r.z, r.w * conventions.units_per_metre;
+  }
+  return Handedness(conventions) * pose.inverse() * Handedness(conventions);
+}
+
+// To Direct3D's clip space, without jitter.
+Matrix ProjectionOf(const Camera& camera, const FrameInfo& info, const Shape& screen,
+                    const EngineConventions& conventions) {
+  const DeviceDepth device = DeviceDepthOf(conventions, camera);
+  const double pixels =
+      device.orthographic
+          ? info.Size().x / (*camera.orthographic_width * conventions.units_per_metre)
+          : camera.lens.FocalPixels(info.picture.width);
+  const double sx = 2 * pixels / screen.width, sy = 2 * pixels / screen.height;
+  const double ox = 2.0 * info.Centre().x / screen.width - 1,
+               oy = 1 - 2.0 * info.Centre().y / screen.height;
+  const double a = 1 / device.Scale(), b = -device.Bias() / device.Scale();
+  Matrix projection;
+  if (device.orthographic) {
+    projection << sx, 0, 0, ox, /**/ 0, sy, 0, oy, /**/ 0, 0, -a, b, /**/ 0, 0, 0, 1;
+  } else {
+    projection << sx, 0, -ox, 0, /**/ 0, sy, -oy, 0, /**/ 0, 0, -b, a, /**/ 0, 0, -1, 0;
+  }
+  return projection * Handedness(conventions);
+}
+
+void AddMatrices(const FrameInfo& info, const Shape& screen, const EngineConventions& conventions,
+                 NamedNumbers& values) {
+  const auto add = [&](const std::string& name, const Matrix& matrix) {
+    const Matrix given = conventions.row_vectors ? Matrix(matrix.transpose()) : matrix;
+    values[name].assign(given.data(), given.data() + given.size());
+  };
+  const auto add_camera = [&](const std::string& prefix, const Camera& camera) {
+    const Matrix view = ViewOf(camera, conventions);
+    const Matrix projection = ProjectionOf(camera, info, screen, conventions);
+    const Matrix both = projection * view;
+    for (const auto& [name, matrix] :
+         {std::pair("view", view), {"projection", projection}, {"view_projection", both}}) {
+      add(prefix + name, matrix);
+      add(prefix + "inverse_" + name, matrix.inverse());
+    }
+    const Matrix pose = view.inverse();
+    values[prefix + "camera_position"] = {pose(0, 3), pose(1, 3), pose(2, 3)};
+    return both;
+  };
+  const Matrix now = add_camera("", info.camera);
+  // Where the camera of the frame before is not known, its names are not either.
+  const std::optional<Camera> before = info.cut ? info.camera : info.previous_camera;
+  if (before) add("reprojection", add_camera("previous_", *before) * now.inverse());
+}
+
+void AddLens(const FrameInfo& info, const Shape& screen, const EngineConventions& conventions,
+             NamedNumbers& values) {
+  const Lens& lens = info.camera.lens;
+  const DeviceDepth device = DeviceDepthOf(conventions, info.camera);
+  const bool linear = conventions.depth == Depth::kLinear;
+  const double focus = double{lens.focus_distance} * conventions.units_per_metre;
+  const double sky = info.camera.HasDefocus() ? lens.CocAtInfinity(info.picture.width) : 0;
+  values.insert({{"focal_length", {lens.focal_length}},
+                 {"sensor_width",
+                  {lens.sensor_width * static_cast<double>(screen.width) / info.picture.width}},
+                 {"f_number", {lens.f_number.value_or(kInfinity)}},
+                 {"focus_distance", {focus}},
+                 {"focal_pixels", {lens.FocalPixels(info.picture.width)}},
+                 {"aperture_radius", {lens.ApertureRadius() * conventions.units_per_metre}},
+                 {"blades", {static_cast<double>(lens.aperture.blades.value_or(0))}},
+                 {"blade_rotation", {lens.aperture.rotation}},
+                 {"blade_curvature", {lens.aperture.curvature}},
+                 {"squeeze", {lens.aperture.squeeze}},
+                 {"coc_at_infinity", {sky}},
+                 {"coc_scale", {-sky * focus * (linear ? 1 : device.Scale())}},
+                 {"coc_bias", {sky * (1 - (linear ? 0 : focus * device.Bias()))}},
+                 {"near", {device.near_plane}},
+                 {"far", {device.far_plane}},
+                 {"depth_scale", {device.Scale()}},
+                 {"depth_bias", {device.Bias()}}});
+}
+
+// Adds a stage that fills each row of each plane of a new buffer, always on the CPU.
+Buffer AddCpuStage(const std::string& name, std::vector<Buffer> reads, const Shape& shape,
+                   Plan& plan,
+                   const std::function<void(const StageIo& io, int plane, int y)>& fill) {
+  const Buffer result = plan.Create(name, shape);
+  plan.AddStage({.name = name,
+                 .reads = std::move(reads),
+                 .writes = {result},
+                 .executor = std::make_shared<CpuExecutor>(),
+                 .cpu = [fill](const StageIo& io, Range rows) {
+                   for (int plane = 0; plane < io.Out(0).planes(); ++plane) {
+                     for (int y = rows.begin; y < rows.end; ++y) fill(io, plane, y);
+                   }
+                 }});
+  return result;
+}
+
+template <class Encode>
+Buffer Encoded(std::string_view name, Plan& plan, Encode encode) {
+  const Buffer input = plan.Input(name);
+  return AddCpuStage(fmt::format("encode_{}", name), {input}, input.shape, plan,
+                     [encode](const StageIo& io, int plane, int y) {
+                       const float* const row = io.In(0).Row(plane, y);
+                       std::transform(
+                           row, row + io.In(0).width(), io.Out(0).Row(plane, y),
+                           [&](float value) { return static_cast<float>(encode(value, plane)); });
+                     });
+}
+
+Buffer SuppliedDepth(const EngineConventions& conventions, Plan& plan) {
+  const DeviceDepth device = DeviceDepthOf(conventions, plan.info().camera);
+  return Encoded(kDepth, plan, [device, conventions](double metres, int) {
+    const double depth = std::min<double>(metres * conventions.units_per_metre, device.far_plane);
+    return conventions.depth == Depth::kLinear ? depth : std::clamp(device.Encode(depth), 0.0, 1.0);
+  });
+}
+
+Buffer SuppliedVectors(std::string_view name, const EngineConventions& conventions, Plan& plan) {
+  const Shape screen = plan.Input(name).shape;
+  Float2 scale = plan.info().Size();
+  if (conventions.velocity != EngineConventions::Space::kPixels) {
+    scale = {scale.x / static_cast<float>(screen.width),
+             scale.y / static_cast<float>(screen.height)};
+  }
+  if (conventions.velocity == EngineConventions::Space::kNdc) scale = {2 * scale.x, -2 * scale.y};
+  if (name == kVelocity && conventions.velocity_from_previous) scale = scale * -1;
+  return Encoded(name, plan,
+                 [scale](float uv, int axis) { return uv * (axis == 0 ? scale.x : scale.y); });
+}
+
+}  // namespace
+
+NamedNumbers SuppliedValues(const Plan& plan, const EngineConventions& conventions) {
+  const FrameInfo& info = plan.info();
+  const Shape screen = plan.Input(kColour).shape;
+  const Shutter& shutter = info.camera.shutter;
+  const double width = screen.width, height = screen.height, frame = info.number;
+  NamedNumbers values = {{"size", {width, height}},
+                         {"texel", {1 / width, 1 / height}},
+                         {"jitter", {info.jitter.x, info.jitter.y}},
+                         {"frame", {frame}},
+                         {"time", {frame / info.fps}},
+                         {"delta_time", {1.0 / info.fps}},
+                         {"shutter", {shutter.Duration()}},
+                         {"shutter_angle", {shutter.angle}},
+                         {"shutter_opens", {shutter.Opens()}},
+                         {"exposure", {info.camera.exposure}},
+                         {"history_valid", {plan.frames_of_history() > 0 ? 1.0 : 0.0}},
+                         {"pi", {std::numbers::pi}},
+                         {"true", {1}},
+                         {"false", {0}}};
+  AddLens(info, screen, conventions, values);
+  AddMatrices(info, screen, conventions, values);
+  return values;
+}
+
+Buffer SuppliedBuffer(std::string_view name, const EngineConventions& conventions, Plan& plan) {
+  if (name == kColour) return plan.Input(kColour);
+  return name == kDepth ? SuppliedDepth(conventions, plan)
+                        : SuppliedVectors(name, conventions, plan);
+}
+
+Buffer AsColour(const Buffer& result, bool keep_alpha, Plan& plan) {
+  const int channels = std::min(result.shape.channels, keep_alpha ? 3 : 4);
+  if (channels == 4) return result;
+  const Buffer input = plan.Input(kColour);
+  return AddCpuStage("add_alpha", {result, input}, input.shape, plan,
+                     [channels](const StageIo& io, int plane, int y) {
+                       float* const row = io.Out(0).Row(plane, y);
+                       if (plane == 3) {
+                         std::copy_n(io.In(1).Row(3, y), io.Out(0).width(), row);
+                       } else if (plane < channels || channels == 1) {
+                         std::copy_n(io.In(0).Row(plane % channels, y), io.Out(0).width(), row);
+                       } else {
+                         std::fill_n(row, io.Out(0).width(), 0.0f);
+                       }
+                     });
+}
+
+}  // namespace lensref

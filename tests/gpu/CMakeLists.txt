@@ -1,0 +1,1 @@
+lensref_test(gpu lensref_gpu)

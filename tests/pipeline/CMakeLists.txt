@@ -1,0 +1,1 @@
+lensref_test(pipeline lensref_pipeline)

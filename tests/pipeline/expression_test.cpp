@@ -1,0 +1,35 @@
+#include "pipeline/expression.h"
+
+#include "tests/support/check.h"
+
+namespace lensref {
+namespace {
+
+Numbers Value(std::string_view text) {
+  return Evaluate(text, {{"size", {8, 4}}, {"half.size", {4, 2}}});
+}
+
+std::string Fault(const std::string& text) {
+  return test::ErrorOf([&] { Value(text); });
+}
+
+TEST_CASE("expressions work element by element, with the usual precedence") {
+  CHECK(Value("1 + 2 * 3 - 8 / 4 / 2") == Numbers{6});
+  CHECK(Value("-(1 + 2) * -2e1") == Numbers{60});
+  CHECK(Value("size, 1 / size") == Numbers{8, 4, 0.125, 0.25});
+  CHECK(Value("half.size.y, max(size, 5), sqrt(size.y)") == Numbers{2, 8, 5, 2});
+  CHECK(Value("size * [1, -1]") == Numbers{8, -4});
+}
+
+TEST_CASE("a bad expression says what is wrong") {
+  CHECK(Fault("sise") == test::Containing("did you mean 'size'"));
+  CHECK(Fault("size.z") == test::Containing("unknown value"));
+  CHECK(Fault("size + (1, 2, 3)") == test::Containing("2 numbers with 3"));
+  CHECK(Fault("(1") == test::Containing("expected ')'"));
+  CHECK(Fault("1 2") == test::Containing("unexpected '2'"));
+  CHECK(Fault("1 +") == test::Containing("ends too soon"));
+  CHECK(Fault(std::string(1000, '(')) == test::Containing("nested"));
+}
+
+}  // namespace
+}  // namespace lensref
