@@ -2,7 +2,10 @@
 // source pixel, then the weights. A convolution has one row, which slides along with the pixel.
 #include "passes/common/separable.h"
 
+#include <hwy/cache_control.h>
+
 #include <array>
+#include <utility>
 
 #include "passes/common/scratch.h"
 
@@ -22,6 +25,7 @@ constexpr int kGroup = 4;
 
 // A source row, and its weight in each row of a group.
 struct Term {
+  int index;  // Before the edge mode.
   const float* row;
   std::array<float, kGroup> weights;
 };
@@ -37,7 +41,7 @@ std::vector<Term> TermsOfGroup(const Weigh& k, const StageIo& io, int plane, Ran
   for (int i = first(group.begin); i < first(group.end - 1) + taps; ++i) {
     const int index = EdgeIndex(i, source.height(), k.edge);
     if (index < 0) continue;
-    Term& term = terms.emplace_back(Term{source.Row(plane, index), {}});
+    Term& term = terms.emplace_back(Term{i, source.Row(plane, index), {}});
     for (int y = group.begin; y < group.end; ++y) {
       const int tap = i - first(y);
       if (tap >= 0 && tap < taps) term.weights[y - group.begin] = line(y)[1 + tap];
@@ -50,52 +54,92 @@ std::vector<Term> TermsOfGroup(const Weigh& k, const StageIo& io, int plane, Ran
 }  // namespace lensref
 #endif
 
+#include "passes/common/lane_shift-inl.h"
 #include "passes/common/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
+// Where one group's sums go.
+struct GroupRows {
+  std::array<float*, kGroup> rows;
+  bool streamed;  // Past the cache. The caller must FlushStream.
+};
+
 template <int kVectors>
-HWY_INLINE void SumTermsAt(std::span<const Term> terms, bool resume, int x, float* const* out) {
+HWY_INLINE void SumTermsAt(std::span<const Term> terms, bool resume, int x, const GroupRows& out) {
   Vec sums[kGroup * kVectors];
-  const auto place = [&](int i) { return out[i % kGroup] + x + i / kGroup * kLanes; };
-  HWY_UNROLL(8)
+  const auto place = [&](int i) { return out.rows[i % kGroup] + x + i / kGroup * kLanes; };
+  HWY_UNROLL(16)
   for (int i = 0; i < kGroup * kVectors; ++i) sums[i] = resume ? Load(place(i)) : Splat(0);
   for (const Term& term : terms) {
-    HWY_UNROLL(8)
+    HWY_UNROLL(16)
     for (int i = 0; i < kGroup * kVectors; ++i) {
       const Vec value = Load(term.row + x + i / kGroup * kLanes);
       sums[i] = hn::MulAdd(value, Splat(term.weights[i % kGroup]), sums[i]);
     }
   }
-  HWY_UNROLL(8)
-  for (int i = 0; i < kGroup * kVectors; ++i) Store(sums[i], place(i));
+  HWY_UNROLL(16)
+  for (int i = 0; i < kGroup * kVectors; ++i)
+    out.streamed ? hn::Stream(sums[i], kF, place(i)) : Store(sums[i], place(i));
 }
 
-void SumTerms(std::span<const Term> terms, int width, float* const* out) {
-  // The prefetcher can follow only so many rows at once.
-  constexpr size_t kRowsAtOnce = 24;
-  for (size_t done = 0; done == 0 || done < terms.size(); done += kRowsAtOnce) {
-    const auto some = terms.subspan(done, std::min(kRowsAtOnce, terms.size() - done));
-    int x = 0;
-    for (; x + kLanes < width; x += 2 * kLanes) SumTermsAt<2>(some, done > 0, x, out);
-    if (x < width) SumTermsAt<1>(some, done > 0, x, out);
+// Meanwhile fetches `upcoming`: the hardware cannot foresee reads that move from row to row.
+void SumSomeTerms(std::span<const Term> terms, std::span<const Term> upcoming, bool resume,
+                  int width, const GroupRows out) {
+  constexpr int kVectors = kLanes == 16 ? 4 : 2;  // As many as there are registers for.
+  int x = 0;
+  for (; x + (kVectors - 1) * kLanes < width; x += kVectors * kLanes) {
+    for (const Term& term : upcoming) {
+      HWY_UNROLL(4)
+      for (int i = 0; i < kVectors * kLanes; i += Image::kPadding) hwy::Prefetch(term.row + x + i);
+    }
+    SumTermsAt<kVectors>(terms, resume, x, out);
   }
+  for (; x < width; x += kLanes) SumTermsAt<1>(terms, resume, x, out);
+}
+
+// Makes `rows` of one plane, group by group. `place(group)` says where, and `done(group)` follows.
+template <class Place, class Done>
+void WeighGroups(const Weigh& k, const StageIo& io, int plane, Range rows, const Place& place,
+                 const Done& done) {
+  constexpr size_t kRowsAtOnce = 24;
+  const auto group_at = [&](int top) { return Range{top, std::min(top + kGroup, rows.end)}; };
+  std::vector<Term> next = TermsOfGroup(k, io, plane, group_at(rows.begin));
+  for (int top = rows.begin; top < rows.end; top += kGroup) {
+    const std::vector<Term> terms = std::exchange(next, {});
+    if (top + kGroup < rows.end) next = TermsOfGroup(k, io, plane, group_at(top + kGroup));
+    std::span<const Term> fresh = next;
+    while (!fresh.empty() && !terms.empty() && fresh.front().index <= terms.back().index)
+      fresh = fresh.subspan(1);
+
+    GroupRows out = place(group_at(top));
+    const size_t parts = std::max<size_t>(1, (terms.size() + kRowsAtOnce - 1) / kRowsAtOnce);
+    out.streamed = out.streamed && parts == 1;
+    for (size_t i = 0; i < parts; ++i) {
+      const auto part = [&](std::span<const Term> all) {
+        return all.first(all.size() * (i + 1) / parts).subspan(all.size() * i / parts);
+      };
+      SumSomeTerms(part(terms), part(fresh), i > 0, io.In(0).width(), out);
+    }
+    done(group_at(top));
+  }
+  hwy::FlushStream();
 }
 
 void WeighDown(const Weigh& k, const StageIo& io, Range rows) {
   Image& result = io.Out(0);
   Image spare = Scratch({result.width(), 1});
   for (int plane = 0; plane < result.planes(); ++plane) {
-    for (int y = rows.begin; y < rows.end; y += kGroup) {
-      float* out[kGroup];
-      for (int i = 0; i < kGroup; ++i) {
-        out[i] = y + i < rows.end ? result.Row(plane, y + i) : spare.Row(0, 0);
-      }
-      SumTerms(TermsOfGroup(k, io, plane, {y, std::min(y + kGroup, rows.end)}), result.width(),
-               out);
-    }
+    const auto place = [&](Range group) {
+      GroupRows out = {.streamed = result.height() > io.In(0).height()};
+      for (int i = 0; i < kGroup; ++i)
+        out.rows[i] =
+            group.begin + i < group.end ? result.Row(plane, group.begin + i) : spare.Row(0, 0);
+      return out;
+    };
+    WeighGroups(k, io, plane, rows, place, [](Range) {});
   }
 }
 
@@ -134,42 +178,74 @@ void WeighAcross(const Weigh& k, const StageIo& io, Range rows) {
   }
 }
 
-// Sums that are independent of one another hide the latency of each.
-constexpr int kRun = 4;
-
 // Rows with room on both sides for a convolution's taps.
 class PaddedRows {
  public:
   PaddedRows(const Image& table, int width)
-      : table_(table),
+      : weights_(table.Row(0, 0) + 1),
         width_(width),
         radius_(table.width() / 2 - 1),
-        margin_(RoundUp(radius_, kLanes)),
-        rows_(Scratch({width + 2 * margin_ + kRun * kLanes, kGroup})) {}
+        margin_(RoundUp(radius_, kLanes) + 5 * kLanes),
+        rows_(Scratch({width + 2 * margin_, kGroup})) {}
 
   float* Row(int i) { return rows_.Row(0, i) + margin_; }
 
+  // The caller must FlushStream.
   void Convolve(int i, Edge edge, float* out) {
+    constexpr int kVectors = kLanes == 16 ? 4 : 2;
     PadRow(Row(i), width_, radius_, edge);
-    const float* const row = Row(i) - radius_;
-    const float* const weights = table_.Row(0, 0) + 1;
-    for (int x = 0; x < width_; x += kRun * kLanes) {
-      Vec sums[kRun] = {Splat(0), Splat(0), Splat(0), Splat(0)};
-      for (int tap = 0; tap <= 2 * radius_; ++tap) {
-        HWY_UNROLL(4)
-        for (int j = 0; j < kRun; ++j) {
-          sums[j] = hn::MulAdd(Load(row + x + j * kLanes + tap), Splat(weights[tap]), sums[j]);
-        }
+    const float* const row = Row(i) - radius_ + kPhases - 1;
+    const float* const weights = weights_;
+    const int width = width_, taps = 2 * radius_ + 1;
+    Vec sums[kPhases * (1 + kVectors)];  // Those of the vector before come first.
+    SumPhases<1>(row - kLanes, weights, taps, sums);
+    for (int x = 0; x < width; x += kVectors * kLanes) {
+      SumPhases<kVectors>(row + x, weights, taps, sums + kPhases);
+      HWY_UNROLL(4)
+      for (int j = 0; j < kVectors; ++j) {
+        if (x + j * kLanes < width)
+          hn::Stream(JoinPhases(sums + j * kPhases, sums + (j + 1) * kPhases), kF,
+                     out + x + j * kLanes);
       }
       HWY_UNROLL(4)
-      for (int j = 0; j < kRun; ++j) {
-        if (x + j * kLanes < width_) Store(sums[j], out + x + j * kLanes);
-      }
+      for (int phase = 0; phase < kPhases; ++phase) sums[phase] = sums[kVectors * kPhases + phase];
     }
   }
 
  private:
-  const Image& table_;
+  // One load serves four taps in a row. Each goes to a sum of its own, and the four sums are
+  // shifted into line at the end.
+  static constexpr int kPhases = 4;
+
+  template <int kVectors, int kTaps>
+  static HWY_INLINE void AddTaps(const float* row, const float* weights, Vec* sums) {
+    HWY_UNROLL(16)
+    for (int i = 0; i < kVectors * kTaps; ++i) {
+      Vec& sum = sums[i / kTaps * kPhases + i % kTaps];
+      sum = hn::MulAdd(Load(row + i / kTaps * kLanes), Splat(weights[i % kTaps]), sum);
+    }
+  }
+
+  template <int kVectors>
+  static HWY_INLINE void SumPhases(const float* row, const float* weights, int taps, Vec* sums) {
+    HWY_UNROLL(16)
+    for (int i = 0; i < kVectors * kPhases; ++i) sums[i] = Splat(0);
+    int tap = 0;
+    for (; tap + kPhases <= taps; tap += kPhases)
+      AddTaps<kVectors, kPhases>(row + tap, weights + tap, sums);
+    if (taps - tap == 1) {
+      AddTaps<kVectors, 1>(row + tap, weights + tap, sums);
+    } else {
+      AddTaps<kVectors, 3>(row + tap, weights + tap, sums);
+    }
+  }
+
+  static HWY_INLINE Vec JoinPhases(const Vec* before, const Vec* sums) {
+    return (ShiftedBack(before[0], sums[0], 3) + ShiftedBack(before[1], sums[1], 2)) +
+           (ShiftedBack(before[2], sums[2], 1) + sums[3]);
+  }
+
+  const float* weights_;
   int width_, radius_, margin_;
   Image rows_;
 };
@@ -183,18 +259,19 @@ void ConvolveAcross(const Weigh& k, const StageIo& io, Range rows) {
       padded.Convolve(0, k.edge, result.Row(plane, y));
     }
   }
+  hwy::FlushStream();
 }
 
 void ConvolveDownAndAcross(const Weigh& k, const StageIo& io, Range rows) {
   Image& result = io.Out(0);
   PaddedRows padded(io.In(1), result.width());
-  float* const out[kGroup] = {padded.Row(0), padded.Row(1), padded.Row(2), padded.Row(3)};
+  const GroupRows out = {{padded.Row(0), padded.Row(1), padded.Row(2), padded.Row(3)}, false};
   for (int plane = 0; plane < result.planes(); ++plane) {
-    for (int top = rows.begin; top < rows.end; top += kGroup) {
-      const int end = std::min(top + kGroup, rows.end);
-      SumTerms(TermsOfGroup(k, io, plane, {top, end}), result.width(), out);
-      for (int y = top; y < end; ++y) padded.Convolve(y - top, k.edge, result.Row(plane, y));
-    }
+    const auto across = [&](Range group) {
+      for (int y = group.begin; y < group.end; ++y)
+        padded.Convolve(y - group.begin, k.edge, result.Row(plane, y));
+    };
+    WeighGroups(k, io, plane, rows, [&](Range) { return out; }, across);
   }
 }
 
@@ -282,7 +359,7 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> w
               .entry = merged_taps ? "weigh_merged" : "weigh",
               .reads = {current, table},
               .writes = {next},
-              .grain = 64,
+              .grain = 136,
               .hardware_filtering = merged_taps},
              Weigh{edge, vertical, true},
              vertical ? HWY_DYNAMIC_DISPATCH(WeighDown) : HWY_DYNAMIC_DISPATCH(ConvolveAcross));
@@ -325,7 +402,8 @@ Buffer AddResample(Plan& plan, const Buffer& source, const AxisMap& x, const Axi
               .shader = kShader,
               .entry = "weigh",
               .reads = {current, table},
-              .writes = {next}},
+              .writes = {next},
+              .grain = vertical ? 64 : 16},
              Weigh{edge, vertical, false}, WeighBody(vertical));
     current = next;
   }

@@ -1,7 +1,11 @@
 // filter.box. A running sum would have to subtract what leaves the window, and rounding would leave
 // a trace of every highlight behind it. So each window is put together from partial sums that lie
 // wholly inside it, and nothing is ever subtracted.
-#include <span>
+#include <hwy/cache_control.h>
+
+#include <array>
+#include <bit>
+#include <utility>
 
 #include "graph/pass.h"
 #include "passes/common/edge.h"
@@ -29,30 +33,56 @@ struct BoxAxis {
   LENSREF_CONSTANTS(params, vertical)
 };
 
-// The C++ bodies' items are bands of rows in one plane.
-int BandHeight(const Box& box) { return box.side() > 256 ? 256 : RoundUp(128, box.side()); }
-
-struct Band {
-  Band(const Box& box, const Image& image, int item)
-      : plane(item % image.planes()),
-        top(item / image.planes() * BandHeight(box)),
-        end(std::min(top + BandHeight(box), image.height())) {}
-  int plane, top, end;
-};
+// The C++ bodies' items are blocks of rows, one window tall, plane after plane. Blocks that are
+// done together share work, but give the same sums as they would apart.
+template <class Work>
+void ForEachBand(const Box& box, const Image& image, Range blocks, const Work& work) {
+  const int per_plane = DivideUp(image.height(), box.side());
+  for (int plane = blocks.begin / per_plane; plane * per_plane < blocks.end; ++plane) {
+    work(plane, Range{std::max(blocks.begin - plane * per_plane, 0) * box.side(),
+                      std::min((blocks.end - plane * per_plane) * box.side(), image.height())});
+  }
+}
 
 }  // namespace
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/common/lane_shift-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
-void AddRows(const float* a, const float* b, int width, float* sum) {
-  for (int x = 0; x < width; x += kLanes) Store(Load(a + x) + Load(b + x), sum + x);
-}
+// The sum of the last `count` vectors, as a suffix of one block of them and a prefix of the next.
+class SlidingSum {
+ public:
+  HWY_INLINE SlidingSum(float* ring, int count)
+      : first_(ring), end_(ring + count * kLanes), slot_(ring), prefix_(Splat(0)) {
+    std::fill(first_, end_ + kLanes, 0.0f);
+  }
+
+  HWY_INLINE Vec Next(Vec value) {
+    prefix_ += value;
+    Store(value, slot_);
+    slot_ += kLanes;
+    const Vec sum = prefix_ + Load(slot_);
+    if (slot_ == end_) {
+      Vec suffix = value;
+      for (slot_ -= kLanes; slot_ > first_; slot_ -= kLanes)
+        Store(suffix += Load(slot_ - kLanes), slot_ - kLanes);
+      prefix_ = Splat(0);
+    }
+    return sum;
+  }
+
+ private:
+  float *first_, *end_, *slot_;
+  Vec prefix_;
+};
+
+// Rows to fetch while another is being worked on.
+using Upcoming = std::array<const float*, 2>;
 
 class BoxSums {
  public:
@@ -60,115 +90,133 @@ class BoxSums {
       : box_(box),
         source_(source),
         width_(source.width()),
-        rows_(Scratch({width_ + box.side() + 4 * kLanes,
-                       kSuffixes + std::min(box.side(), BandHeight(box))})) {
-    std::fill_n(rows_.Row(0, kZeros), RoundUp(width_, kLanes), 0.0f);
+        margin_(RoundUp(box.side(), kLanes)),
+        rows_(Scratch({width_ + 2 * margin_ + 4 * kLanes,
+                       kSuffixes + std::min(box.side(), source.height())})) {
+    std::fill_n(Row(kZeros), RoundUp(width_, kLanes), 0.0f);
   }
 
-  // Where Across expects its row.
-  float* line() { return rows_.Row(0, kLevels) + box_.radius; }
+  // Where Down leaves a row and Across expects it.
+  float* line() { return Row(kLine); }
 
-  // Sums down the columns, and calls `done(y)` with each row's sums in line(). Of `side` windows in
-  // a row, each is a suffix of the first one plus a prefix of what follows (van Herk 1992).
+  // Sums down the columns, and calls `done(y, upcoming)` for each row, with rows to fetch. Of
+  // `side` windows in turn, each is a suffix of the first plus a prefix of what follows (van Herk).
   template <class Done>
-  void Down(const Band& band, const Done& done) {
+  void Down(int plane, Range rows, const Done& done) {
     const int r = box_.radius;
-    const float* const zeros = rows_.Row(0, kZeros);
     const auto input = [&](int y) {
       const int index = EdgeIndex(y, source_.height(), box_.edge);
-      return index < 0 ? zeros : source_.Row(band.plane, index);
+      return index < 0 ? Row(kZeros) : source_.Row(plane, index);
     };
-    for (int top = band.top; top < band.end; top += box_.side()) {
-      const int count = std::min(box_.side(), band.end - top);
-      const float* below = zeros;
+    for (int top = rows.begin; top < rows.end; top += box_.side()) {
+      const int count = std::min(box_.side(), rows.end - top);
+      const float* below = Row(kZeros);
       for (int i = 2 * r; i >= 0; --i) {
-        float* const suffix = rows_.Row(0, kSuffixes + std::min(i, count - 1));
-        AddRows(input(top - r + i), below, width_, suffix);
+        float* const suffix = Row(kSuffixes + std::min(i, count - 1));
+        const bool kept = top > rows.begin && i < count - 1;
+        Add(kept ? Row(kSuffixes + i) : input(top - r + i), below, suffix);
         below = suffix;
       }
-      float* const prefix = rows_.Row(0, kPrefix);
       for (int i = 0; i < count; ++i) {
-        AddRows(i > 0 ? input(top + r + i) : zeros, i > 0 ? prefix : zeros, width_, prefix);
-        AddRows(rows_.Row(0, kSuffixes + i), prefix, width_, line());
-        done(top + i);
+        Advance(i > 0 ? input(top + r + i) : Row(kZeros), i);
+        done(top + i, {input(top + r + i + 1), Row(kSuffixes + std::min(i + 1, count - 1))});
       }
     }
   }
 
-  // Sums along line() and divides by the box's area. Level n holds sums of 4^n pixels, and the
-  // window takes from each as many as that digit of its side in base 4.
-  void Across(float* out) {
+  // Sums along line() and divides by the box's area. A window is some whole vectors' worth of
+  // pixels and then a remainder, both of which are summed by doubling. The caller must FlushStream.
+  void Across(float* out, Upcoming upcoming) {
     PadRow(line(), width_, box_.radius, box_.edge);
-    const float* parts[kMostParts];
-    size_t count = 0;
-    const float* level = rows_.Row(0, kLevels);
-    int left = box_.side();
-    for (int n = 0, span = 1; left > 0; ++n, span *= 4) {
-      const int digit = left / span <= kMostAtTop ? left / span : left / span % 4;
-      for (int i = 0; i < digit; ++i) parts[count++] = level + (left -= span);
-      if (left > 0)
-        level = SumFours(level, span, width_ + left - 4 * span, rows_.Row(0, kLevels + n + 1));
+    const int side = box_.side(), width = width_;
+    const float* const ends = line() + box_.radius;
+    const Vec scale = Splat(1 / static_cast<float>(side * side));
+    SlidingSum wholes(Row(kRing) - margin_, side / kLanes);
+    Vec sum_before[kSteps + 1], remainder_before[kSteps];
+    HWY_UNROLL(4)
+    for (int step = 0; step < kSteps; ++step) sum_before[step] = remainder_before[step] = Splat(0);
+    sum_before[kSteps] = Splat(0);
+    for (int x = -margin_; x < width; x += kLanes) {
+      Vec sum = Load(ends + x);
+      Vec remainder = sum;  // The side is odd.
+      HWY_UNROLL(4)
+      for (int step = 0; step < kSteps; ++step) {
+        if (step > 0 && (side & 1 << step) != 0) {
+          remainder = sum + ShiftedBack(std::exchange(remainder_before[step], remainder), remainder,
+                                        1 << step);
+        }
+        sum += ShiftedBack(std::exchange(sum_before[step], sum), sum, 1 << step);
+      }
+      if (side > kLanes)
+        remainder +=
+            wholes.Next(ShiftedBack(std::exchange(sum_before[kSteps], sum), sum, side % kLanes));
+      if (x < 0) continue;
+      for (const float* row : upcoming) hwy::Prefetch(row + x);
+      hn::Stream(remainder * scale, kF, out + x);
     }
-    SumParts({parts, count}, out);
   }
 
  private:
-  // Rows of the scratch image.
-  static constexpr int kZeros = 0, kPrefix = 1, kLevels = 2, kSuffixes = kLevels + 8;
-  // One more level costs more than this many parts.
-  static constexpr int kMostAtTop = 9;
-  static constexpr int kMostParts = 7 * 3 + kMostAtTop;
+  enum ScratchRow { kZeros, kPrefix, kLine, kRing, kSuffixes };
+  static constexpr int kSteps = std::countr_zero(static_cast<unsigned>(kLanes));
 
-  static const float* SumFours(const float* level, ptrdiff_t span, int count, float* sums) {
-    for (int x = 0; x < count; x += kLanes) {
-      const float* const at = level + x;
-      Store((Load(at) + Load(at + span)) + (Load(at + 2 * span) + Load(at + 3 * span)), sums + x);
-    }
-    return sums;
+  float* Row(int i) { return rows_.Row(0, i) + margin_; }
+
+  void Add(const float* a, const float* b, float* sum) const {
+    for (int x = 0, width = width_; x < width; x += kLanes)
+      Store(Load(a + x) + Load(b + x), sum + x);
   }
 
-  void SumParts(std::span<const float* const> parts, float* out) const {
-    const Vec scale = Splat(1 / static_cast<float>(box_.side() * box_.side()));
-    const int width = width_;
-    for (int x = 0; x < width; x += 4 * kLanes) {
-      Vec sums[] = {Splat(0), Splat(0), Splat(0), Splat(0)};
-      for (const float* part : parts) {
-        HWY_UNROLL(4)
-        for (int j = 0; j < 4; ++j) sums[j] += Load(part + x + j * kLanes);
-      }
-      HWY_UNROLL(4)
-      for (int j = 0; j < 4; ++j) {
-        if (x + j * kLanes < width) Store(sums[j] * scale, out + x + j * kLanes);
-      }
+  // Makes window i of a block. The row that enters is kept for the next block, in the place of the
+  // suffix that was used last, which is still in the cache.
+  void Advance(const float* entering, int i) {
+    const float* const so_far = Row(i > 0 ? kPrefix : kZeros);
+    const float* const suffix = Row(kSuffixes + i);
+    float* const kept = Row(i > 0 ? kSuffixes + i - 1 : kPrefix);
+    float* const prefix = Row(kPrefix);
+    float* const sums = line();
+    for (int x = 0, width = width_; x < width; x += kLanes) {
+      const Vec value = Load(entering + x);
+      const Vec sum = Load(so_far + x) + value;
+      Store(value, kept + x);
+      Store(sum, prefix + x);
+      Store(Load(suffix + x) + sum, sums + x);
     }
   }
 
   const Box box_;
   const Image& source_;
   const int width_;
+  const int margin_;
   Image rows_;
 };
 
-void BoxAlongAxis(const BoxAxis& k, const StageIo& io, Range item) {
+void BoxAlongAxis(const BoxAxis& k, const StageIo& io, Range blocks) {
   const Image& source = io.In(0);
-  const Band band(k.params, source, item.begin);
+  Image& result = io.Out(0);
   BoxSums sums(k.params, source);
-  if (k.vertical) {
-    sums.Down(band, [&](int y) {
-      std::copy_n(sums.line(), source.width(), io.Out(0).Row(band.plane, y));
-    });
-    return;
-  }
-  for (int y = band.top; y < band.end; ++y) {
-    std::copy_n(source.Row(band.plane, y), source.width(), sums.line());
-    sums.Across(io.Out(0).Row(band.plane, y));
-  }
+  ForEachBand(k.params, source, blocks, [&](int plane, Range rows) {
+    if (k.vertical) {
+      return sums.Down(plane, rows, [&](int y, Upcoming) {
+        std::copy_n(sums.line(), source.width(), result.Row(plane, y));
+      });
+    }
+    for (int y = rows.begin; y < rows.end; ++y) {
+      std::copy_n(source.Row(plane, y), source.width(), sums.line());
+      sums.Across(result.Row(plane, y),
+                  {source.Row(plane, std::min(y + 1, rows.end - 1)), sums.line()});
+    }
+  });
+  hwy::FlushStream();
 }
 
-void BoxAlongBoth(const Box& box, const StageIo& io, Range item) {
-  const Band band(box, io.In(0), item.begin);
+void BoxAlongBoth(const Box& box, const StageIo& io, Range blocks) {
   BoxSums sums(box, io.In(0));
-  sums.Down(band, [&](int y) { sums.Across(io.Out(0).Row(band.plane, y)); });
+  ForEachBand(box, io.In(0), blocks, [&](int plane, Range rows) {
+    sums.Down(plane, rows,
+              [&](int y, Upcoming upcoming) { sums.Across(io.Out(0).Row(plane, y), upcoming); });
+  });
+  hwy::FlushStream();
 }
 
 }  // namespace
@@ -188,6 +236,7 @@ void PlanBox(const Box& params, Plan& plan) {
   const Box box = {params.side() * plan.info().supersample / 2, params.edge};
   Buffer current = plan.Input(kColour);
   const Shape shape = current.shape;
+  const int blocks = shape.planes() * DivideUp(shape.height, box.side());
   for (const bool vertical : {true, false}) {
     const char* const name = vertical ? "sum_y" : "sum_x";
     const Buffer next = plan.Create(name, shape);
@@ -196,8 +245,8 @@ void PlanBox(const Box& params, Plan& plan) {
               .entry = "box",
               .reads = {current},
               .writes = {next},
-              .items = shape.planes() * DivideUp(shape.height, BandHeight(box)),
-              .grain = 1,
+              .items = blocks,
+              .grain = DivideUp(blocks, 4 * ThreadCount()),
               .threads = {DivideUp(shape.width, vertical ? 1 : kPixelsPerThread),
                           DivideUp(shape.height, vertical ? kPixelsPerThread : 1)}},
              BoxAxis{box, vertical}, HWY_DYNAMIC_DISPATCH(BoxAlongAxis));

@@ -173,13 +173,15 @@ void PlanDisc(const Disc& params, Plan& plan) {
       disc, disc.shape == Disc::Outline::kDisc ? Aperture() : plan.info().camera.lens.aperture);
   const std::vector<ColumnStep> steps = ColumnStepsFor(kernel);
   const int count = static_cast<int>(steps.size());
-  // A software GPU ends a thread after 65535 turns of its loops.
-  constexpr int kMostSteps = 20000;
-  if (count > kMostSteps) {
+  // A GPU's thread takes every step for each group's width of source columns, and a software GPU
+  // ends a thread after 65535 turns of its loops.
+  constexpr int kGroupWidth = 256;
+  const int most_steps = 65000 / (1 + DivideUp(kernel.width() - 1, kGroupWidth));
+  if (count > most_steps) {
     Fail(
         "a radius of {} is too large for this shape: it takes {} steps a pixel, and the limit is "
         "{}",
-        params.radius, count, kMostSteps);
+        params.radius, count, most_steps);
   }
 
   Image table({kStepsPerRow, DivideUp(count, kStepsPerRow), 3}, 0.0f);
@@ -196,7 +198,7 @@ void PlanDisc(const Disc& params, Plan& plan) {
             .reads = {colour, plan.Table("steps", Share(std::move(table)))},
             .writes = {result},
             .grain = 64,
-            .group = {256, 1, 1}},
+            .group = {kGroupWidth, 1, 1}},
            Convolve{disc.edge, kernel.width() / 2, count, kStepsPerRow},
            HWY_DYNAMIC_DISPATCH(ConvolveRows));
   plan.Output(kColour, result);

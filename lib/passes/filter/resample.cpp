@@ -45,10 +45,11 @@ struct Span {
   int start, size, buffer;
 };
 
-// The picture keeps its edges exactly, and the overscan is rounded down to whole pixels.
-Span Resized(const Span& old, int size) {
+// The picture keeps its edges exactly. The overscan is rounded down to whole finished pixels, which
+// are `unit` wide.
+Span Resized(const Span& old, int size, int unit) {
   const auto scaled = [&](int margin) {
-    return static_cast<int>(int64_t{margin} * size / old.size);
+    return static_cast<int>(int64_t{margin} * size / old.size / unit) * unit;
   };
   return {scaled(old.start), size,
           scaled(old.start) + size + scaled(old.buffer - old.start - old.size)};
@@ -125,8 +126,8 @@ void PlanResampling(const Resampling& params, Plan& plan) {
   const Buffer colour = plan.Input(kColour);
   const Span from_x = {old.x, old.width, colour.shape.width};
   const Span from_y = {old.y, old.height, colour.shape.height};
-  const Span to_x = Resized(from_x, width);
-  const Span to_y = Resized(from_y, height);
+  const Span to_x = Resized(from_x, width, unit);
+  const Span to_y = Resized(from_y, height, unit);
   CheckImageSize(to_x.buffer, to_y.buffer);
   const AxisMap x = MapBetween(from_x, to_x, params.kernel);
   const AxisMap y = MapBetween(from_y, to_y, params.kernel);

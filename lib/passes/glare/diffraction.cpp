@@ -61,6 +61,13 @@ void FadeOutwards(Image& canvas) {
   });
 }
 
+// In blocks of a fixed length, which the compiler turns into vectors. Rows are padded for that.
+void AddScaled(const float* __restrict from, float weight, int width, float* __restrict to) {
+  for (int x = 0; x < width; x += Image::kPadding) {
+    for (int i = 0; i < Image::kPadding; ++i) to[x + i] += weight * from[x + i];
+  }
+}
+
 // `size` is in the canvas's pixels.
 void DrawDiffraction(const Aperture& aperture, float size, Image& canvas) {
   // A painted aperture fills a square, which may be turned. Soft edges keep spikes from aliasing.
@@ -75,9 +82,7 @@ void DrawDiffraction(const Aperture& aperture, float size, Image& canvas) {
     ParallelFor(3 * canvas.height(), 64, [&](Range rows) {
       for (int i = rows.begin; i < rows.end; ++i) {
         const float weight = band.rgb[i % 3] * static_cast<float>(step * step);
-        const float* const from = scaled.Row(0, i / 3);
-        float* const to = canvas.Row(i % 3, i / 3);
-        for (int x = 0; x < canvas.width(); ++x) to[x] += weight * from[x];
+        AddScaled(scaled.Row(0, i / 3), weight, canvas.width(), canvas.Row(i % 3, i / 3));
       }
     });
   }

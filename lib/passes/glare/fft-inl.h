@@ -49,9 +49,12 @@ class LaneFft {
 
   // Where a frequency lies between Forward and Inverse.
   int PlaceOf(int frequency) const {
-    int place = 0;
-    for (int bit = 1; bit < size_; bit *= 2, frequency /= 2) place = 2 * place + frequency % 2;
-    return place;
+    auto bits = static_cast<uint32_t>(frequency & (size_ - 1));
+    bits = (bits & 0x5555) << 1 | (bits >> 1 & 0x5555);
+    bits = (bits & 0x3333) << 2 | (bits >> 2 & 0x3333);
+    bits = (bits & 0x0f0f) << 4 | (bits >> 4 & 0x0f0f);
+    bits = (bits & 0x00ff) << 8 | bits >> 8;
+    return static_cast<int>(bits * size_ >> 16);
   }
 
   // Radix 4, depth first, so that all but the first steps stay in the nearest cache.

@@ -27,7 +27,7 @@ constexpr Ghost kGhosts[] = {
 };
 
 struct Flare {
-  Glare glare = {.intensity = 0.02f};
+  Glare glare = {.intensity = 0.04f};
   int ghosts = 8;
   float size = 0.035f;
   float spacing = 1;

@@ -1,5 +1,7 @@
 #include "passes/glare/glare.h"
 
+#include <hwy/cache_control.h>
+
 #include "passes/common/pyramid.h"
 
 #ifndef LENSREF_PER_TARGET
@@ -47,7 +49,9 @@ HWY_INLINE void KeepBright(const Bright& k, Vec (&rgb)[3]) {
 
 void BrightRow(const Bright k, const Image& colour, int y, float* const* out) {
   const float* const in[] = {colour.Row(0, y), colour.Row(1, y), colour.Row(2, y)};
-  for (int x = 0; x < colour.width(); x += kLanes) {
+  const int to_next = y + 1 < colour.height() ? colour.stride() : 0;
+  for (int x = 0, width = colour.width(); x < width; x += kLanes) {
+    for (const float* row : in) hwy::Prefetch(row + to_next + x);
     Vec rgb[] = {Load(in[0] + x), Load(in[1] + x), Load(in[2] + x)};
     KeepBright(k, rgb);
     HWY_UNROLL(3)
@@ -89,7 +93,9 @@ void CompositeRows(const Composite& k, const StageIo& io, Range rows) {
     float* const out[] = {result.Row(0, y), result.Row(1, y), result.Row(2, y), result.Row(3, y)};
     const float* light[3];
     for (int c = 0; c < 3; ++c) light[c] = k.doubles ? doubled.Row(c, y) : io.In(1).Row(c, y);
-    for (int x = 0; x < colour.width(); x += kLanes) {
+    const int to_next = y + 1 < rows.end ? colour.stride() : 0;
+    for (int x = 0, width = colour.width(); x < width; x += kLanes) {
+      for (const float* row : in) hwy::Prefetch(row + to_next + x);
       const Vec seen[] = {Load(in[0] + x), Load(in[1] + x), Load(in[2] + x)};
       Vec taken[] = {Splat(0), Splat(0), Splat(0)};
       if (glare.mix == Glare::Mix::kConserve) {
@@ -98,10 +104,11 @@ void CompositeRows(const Composite& k, const StageIo& io, Range rows) {
       }
       HWY_UNROLL(3)
       for (int c = 0; c < 3; ++c)
-        Store(Mixed(glare, seen[c], taken[c], Load(light[c] + x)), out[c] + x);
-      Store(Load(in[3] + x), out[3] + x);
+        hn::Stream(Mixed(glare, seen[c], taken[c], Load(light[c] + x)), kF, out[c] + x);
+      hn::Stream(Load(in[3] + x), kF, out[3] + x);
     }
   }
+  hwy::FlushStream();
 }
 
 }  // namespace

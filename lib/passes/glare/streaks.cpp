@@ -12,7 +12,7 @@ namespace lensref {
 namespace {
 
 struct Streaks {
-  Glare glare = {.intensity = 0.1f};
+  Glare glare = {.intensity = 0.06f};
   int count = 6;
   float angle = 0;
   float length = 0.02f;

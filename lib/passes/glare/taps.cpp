@@ -20,37 +20,58 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
-// out[x] += weight * row[x + shift], wherever both lie in the row.
-void AddShifted(const float* row, int width, int shift, Vec weight, float* out) {
-  const int begin = std::max(0, -shift);
-  const int end = std::min(width, width - shift);
-  const auto add = [&](int x, Vec value)
-                       HWY_ATTR { Store(hn::MulAdd(value, weight, Load(out + x)), out + x); };
-  const auto add_part = [&](int x) HWY_ATTR {
-    add(x, hn::IfThenElseZero(hn::AndNot(Inside(x, begin), Inside(x, end)), Load(row + x + shift)));
-  };
-  if (begin >= end) return;
-  int x = begin / kLanes * kLanes;
-  add_part(x);
-  for (x += kLanes; x + kLanes <= end; x += kLanes) add(x, Load(row + x + shift));
-  if (x < end) add_part(x);
+// Its pixel x is row[x + shift], and 0 where that lies outside the row.
+struct ShiftedRow {
+  const float* row;
+  int shift;
+  float weight;
+};
+
+constexpr int kRun = 8;  // Vectors that are summed at once.
+
+HWY_INLINE void SumRun(const std::vector<ShiftedRow>& terms, int x, int width, float* out) {
+  Vec sums[kRun];
+  HWY_UNROLL(8)
+  for (Vec& sum : sums) sum = Splat(0);
+  for (const ShiftedRow& term : terms) {
+    const int first = x + term.shift;
+    const Vec weight = Splat(term.weight);
+    if (first >= 0 && first + kRun * kLanes <= width) {
+      HWY_UNROLL(8)
+      for (int j = 0; j < kRun; ++j)
+        sums[j] = hn::MulAdd(Load(term.row + first + j * kLanes), weight, sums[j]);
+      continue;
+    }
+    HWY_UNROLL(8)
+    for (int j = 0; j < kRun; ++j) {
+      const int at = first + j * kLanes;
+      if (at <= -kLanes || at >= width) continue;
+      const Mask inside = hn::AndNot(Inside(at, 0), Inside(at, width));
+      sums[j] = hn::MulAdd(hn::IfThenElseZero(inside, Load(term.row + at)), weight, sums[j]);
+    }
+  }
+  HWY_UNROLL(8)
+  for (int j = 0; j < kRun; ++j) {
+    if (x + j * kLanes < width) Store(sums[j], out + x + j * kLanes);
+  }
 }
 
 void TapRows(const TapSum& k, const StageIo& io, Range rows) {
   const Image& source = io.In(0);
   const Image& taps = io.In(1);
+  std::vector<ShiftedRow> terms;
   for (int c = 0; c < 3; ++c) {
     for (int y = rows.begin; y < rows.end; ++y) {
-      float* const out = io.Out(0).Row(c, y);
-      std::fill_n(out, RoundUp(source.width(), kLanes), 0.0f);
-      if (k.base_weight != 0)
-        AddShifted(io.In(2).Row(c, y), source.width(), 0, Splat(k.base_weight), out);
+      terms.clear();
+      if (k.base_weight != 0) terms.push_back({io.In(2).Row(c, y), 0, k.base_weight});
       for (int i = 0; i < taps.width(); ++i) {
         const int from = y + static_cast<int>(taps.At(1, i, 0));
         if (from < 0 || from >= source.height()) continue;
-        AddShifted(source.Row(c, from), source.width(), static_cast<int>(taps.At(0, i, 0)),
-                   Splat(taps.At(c, i, 1)), out);
+        terms.push_back(
+            {source.Row(c, from), static_cast<int>(taps.At(0, i, 0)), taps.At(c, i, 1)});
       }
+      for (int x = 0; x < source.width(); x += kRun * kLanes)
+        SumRun(terms, x, source.width(), io.Out(0).Row(c, y));
     }
   }
 }
