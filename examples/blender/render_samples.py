@@ -7,6 +7,8 @@ three. They must be perspective and right-handed, which is the default.
     blender -b --python render_samples.py -- samples.json frames --gltf scene.glb
 """
 
+# mypy: disable-error-code="import"
+
 import argparse
 import json
 import math
@@ -14,9 +16,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
-import numpy as np  # type: ignore[import-not-found]
-from mathutils import Matrix  # type: ignore[import-not-found]
+import bpy
+import numpy as np
+from mathutils import Matrix
 
 Z_UP_FROM_Y_UP = Matrix.Rotation(math.pi / 2, 4, "X")
 
@@ -24,8 +26,13 @@ Z_UP_FROM_Y_UP = Matrix.Rotation(math.pi / 2, 4, "X")
 def import_gltf(path: Path, fps: float) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     render = bpy.context.scene.render
-    render.fps, render.fps_base = round(fps), round(fps) / fps  # The import turns seconds to frames.
-    vars(np).setdefault("bool", bool)  # Blender 3.4's importer needs this name, which NumPy dropped.
+    render.fps, render.fps_base = (
+        round(fps),
+        round(fps) / fps,
+    )  # The import turns seconds to frames.
+    vars(np).setdefault(
+        "bool", bool
+    )  # Blender 3.4's importer needs this name, which NumPy dropped.
     bpy.ops.import_scene.gltf(filepath=str(path))
 
 

@@ -48,7 +48,9 @@ class Glb:
             "metallicFactor": metallic,
         }
         if texture:
-            image = self._add("images", {"bufferView": self._view(texture), "mimeType": "image/png"})
+            image = self._add(
+                "images", {"bufferView": self._view(texture), "mimeType": "image/png"}
+            )
             pbr["baseColorTexture"] = {"index": self._add("textures", {"source": image})}
         mode = "BLEND" if alpha < 1 else "OPAQUE"
         return self._add(

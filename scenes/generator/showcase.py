@@ -5,8 +5,26 @@ from random import Random
 
 import pictures
 from glb import Glb
-from shapes import Vec2, Vec3, Y, Z, add, arc, box, card, floor, lathe, leaf, mix, sag
-from shapes import scaled, sphere, tube, turn, unit
+from shapes import (
+    Vec2,
+    Vec3,
+    Y,
+    Z,
+    add,
+    arc,
+    box,
+    card,
+    floor,
+    lathe,
+    leaf,
+    mix,
+    sag,
+    scaled,
+    sphere,
+    tube,
+    turn,
+    unit,
+)
 
 SQUARE = 0.07  # The board's top is at y = 0, and the queen stands at z = 0.
 
@@ -181,7 +199,11 @@ def dusk(u: float, v: float) -> Vec3:
     colour = mix((0.001, 0.005, 0.016), (0.014, 0.02, 0.05), math.exp(-abs(up) * 12))
     if up < 0:
         colour = mix(colour, (0.07, 0.035, 0.014), min(-up * 3, 1))
-    for towards, tint, strength in [((-1, 0.35, 0.6), IVORY, 1.5), ((1, 0.2, 0.5), WARM, 0.7), (Y, IVORY, 0.08)]:
+    for towards, tint, strength in [
+        ((-1, 0.35, 0.6), IVORY, 1.5),
+        ((1, 0.2, 0.5), WARM, 0.7),
+        (Y, IVORY, 0.08),
+    ]:
         distance = math.dist(direction, unit(towards))
         colour = add(colour, scaled(tint, strength * math.exp(-((distance / 0.42) ** 4))))
     return colour

@@ -121,7 +121,9 @@ def _limb(glb: Glb, material: int, root: Vec3, swing: float, bend: float, phase:
     """Two bones that hang from `root`, under one skin."""
     bone, radius = 0.2, 0.032
     shape = capsule(radius, 2 * bone, rings=10)
-    shape.positions = [(x + root[0], y + root[1] - 2 * bone, z + root[2]) for x, y, z in shape.positions]
+    shape.positions = [
+        (x + root[0], y + root[1] - 2 * bone, z + root[2]) for x, y, z in shape.positions
+    ]
     middle = root[0], root[1] - bone, root[2]
     lower_shares = [min(max(0.5 + (middle[1] - y) / 0.12, 0), 1) for _, y, _ in shape.positions]
     weights = [(1 - share, share, 0, 0) for share in lower_shares]

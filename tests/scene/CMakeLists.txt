@@ -1,4 +1,4 @@
 # The encoders make the compressed files that the tests read.
-find_package(draco REQUIRED)
 find_package(meshoptimizer REQUIRED)
-lensref_test(scene lensref_scene draco::draco meshoptimizer::meshoptimizer)
+lensref_test(scene lensref_scene ${LENSREF_DRACO} meshoptimizer::meshoptimizer)
+target_include_directories(scene_test SYSTEM PRIVATE ${LENSREF_DRACO_INCLUDE})
