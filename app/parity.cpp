@@ -107,8 +107,6 @@ class Parity : public Command {
     options.Flag("--precision", job_.precision,
                  "Show the error that each of the pipeline's formats costs");
     DeclareBackend(options, job_.backend);
-    options.Add({"--compiler", "dxc|glslang", "By default DXC, where it is found"},
-                job_.backend.compiler);
     options.Flag("--validate", job_.backend.validate,
                  "Fail on a compiler warning or a message of the validation layer");
   }

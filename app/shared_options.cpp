@@ -26,6 +26,8 @@ void DeclareBackend(Options& options, BackendChoice& backend) {
   options.Add({"--backend", "cpu|vulkan|d3d12", "Where passes run"},
               [&backend](const std::string& text) { backend.backend = ParseBackend(text); });
   options.Add({"--device", "NAME", "The GPU, by number or by part of its name"}, backend.device);
+  options.Add({"--compiler", "dxc|glslang", "For HLSL; by default DXC, where it is found"},
+              backend.compiler);
 }
 
 void DeclareWriting(Options& options, WriteOptions& writing) {

@@ -61,7 +61,11 @@ class Reflection {
     for (const auto& image : used.storage_images) AddTexture(image, ResourceKind::kStorage);
 
     for (const auto& input : module_.get_shader_resources().stage_inputs) {
-      shader_.varyings.push_back({static_cast<int>(module_.get_type(input.type_id).vecsize)});
+      // By location, since a compiler may drop an input that is not used.
+      const size_t location = Decoration(input.id, spv::DecorationLocation);
+      shader_.varyings.resize(std::max(shader_.varyings.size(), location + 1));
+      shader_.varyings[location].components =
+          static_cast<int>(module_.get_type(input.type_id).vecsize);
     }
     for (const auto& output : used.stage_outputs) {
       shader_.targets.push_back(Decoration(output.id, spv::DecorationLocation));
@@ -218,11 +222,10 @@ void ReflectDxilListing(std::string_view listing, CompiledShader& shader) {
   shader.resources = std::move(bound);
 
   // Name, index, mask, register, system value, format.
-  if (shader.varyings.size() != 1) return;
+  shader.varyings.clear();
   for (const auto& row : TableRows(listing, "; Input signature:")) {
     if (row[4] != "NONE") continue;
-    shader.varyings[0].semantic = row[0] + row[1];
-    shader.varyings[0].before_position = row[3] == "0";
+    shader.varyings.push_back({static_cast<int>(row[2].size()), row[0] + row[1], row[3] == "0"});
   }
 }
 
