@@ -1,14 +1,18 @@
 // Bounds on where each block of surfaces can go, and from them the work of each tile. So cost
 // follows the content: a sharp, still tile draws one view of a few blocks.
-#include <limits>
-
 #include "passes/exposure/views.h"
 
-#include "base/simd-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace lensref::HWY_NAMESPACE {
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
 namespace {
+
+struct BlockBounds {
+  Span coc;
+  Span path[4];
+  float sprite_cell = 0;
+
+  float Radius() const { return std::max(-coc.low, coc.high); }
+};
 
 // Highlights are merged in cells that are small beside their blur.
 float SpriteCell(float least_blur) {
@@ -17,57 +21,14 @@ float SpriteCell(float least_blur) {
   return cell;
 }
 
-void BlockRows(const ViewModel& k, const StageIo& io, Range rows) {
-  constexpr float kHuge = 1e30f;
-  const Image& geometry = io.In(0);
-  const int terms = k.moving ? 5 : 1;  // The CoC, then the path.
-  Image& blocks = io.Out(0);
-  for (int row = rows.begin; row < rows.end; ++row) {
-    for (int column = 0; column < blocks.width(); ++column) {
-      Vec least[5], most[5];
-      std::fill_n(least, 5, Splat(kHuge));
-      std::fill_n(most, 5, Splat(-kHuge));
-      Vec least_blur = Splat(kHuge);
-      for (int y = row * kBlockSide; y < (row + 1) * kBlockSide; ++y) {
-        for (int x = column * kBlockSide; x < (column + 1) * kBlockSide; x += kLanes) {
-          const Mask present = Load(geometry.Row(kKeyPlane, y) + x) > Splat(0);
-          if (!Any(present)) continue;
-          Vec values[5] = {Load(geometry.Row(kCocPlane, y) + x), Splat(0), Splat(0)};
-          for (int i = 0; i < terms; ++i) {
-            if (i > 0) values[i] = Load(io.In(1).Row(i - 1, y) + x);
-            least[i] = hn::IfThenElse(present, hn::Min(least[i], values[i]), least[i]);
-            most[i] = hn::IfThenElse(present, hn::Max(most[i], values[i]), most[i]);
-          }
-          const Vec streak = (hn::Abs(values[1]) + hn::Abs(values[2])) * Splat(k.closes - k.opens);
-          const Vec blur = hn::Max(hn::Abs(values[0]) * Splat(0.125f), streak * Splat(1.0f / 128));
-          const Mask bright = Load(geometry.Row(kExcessPlane, y) + x) > Splat(0);
-          least_blur = hn::IfThenElse(bright, hn::Min(least_blur, blur), least_blur);
-        }
-      }
-      const bool occupied = MinLane(least[0]) < kHuge;
-      for (int i = 0; i < 5; ++i) {
-        const bool known = occupied && i < terms;
-        blocks.At(i == 0 ? kLeastCoc : kLeastPath + i - 1, column, row) =
-            known ? MinLane(least[i]) : 0;
-        blocks.At(i == 0 ? kMostCoc : kMostPath + i - 1, column, row) =
-            known ? MaxLane(most[i]) : 0;
-      }
-      blocks.At(kOccupied, column, row) = occupied ? 1 : 0;
-      blocks.At(kSpriteCell, column, row) =
-          MinLane(least_blur) < kHuge ? SpriteCell(MinLane(least_blur)) : 0;
-    }
-  }
+// Enough views for one in each pixel that a surface is spread over.
+float ViewsWanted(const ViewModel& k, const BlockBounds& block) {
+  const float radius = block.Radius();
+  const float speed =
+      std::max({-block.path[0].low, block.path[0].high, -block.path[1].low, block.path[1].high});
+  if (radius + speed < 1.0f / 64) return 1;
+  return 8 + radius * 16 + radius * radius * 4 + speed * (k.closes - k.opens) * (0.5f + radius * 2);
 }
-
-}  // namespace
-}  // namespace lensref::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace lensref {
-namespace {
-
-HWY_EXPORT(BlockRows);
 
 Span Product(Span a, Span b) {
   const auto [low, high] =
@@ -75,47 +36,63 @@ Span Product(Span a, Span b) {
   return {low, high};
 }
 
-float LargestRadius(const Image& blocks, int column, int y) {
-  return std::max(-blocks.At(kLeastCoc, column, y), blocks.At(kMostCoc, column, y));
+// How far the block's surfaces can move along one axis. `row` is the block's, within its layer.
+Span Sweep(const ViewModel& k, const BlockBounds& block, int row, int axis) {
+  // The margin holds rounding to pixels, and a highlight's soft edge.
+  const float radius = block.Radius() * k.aperture_extent + 3 + block.sprite_cell;
+  const float delay = k.first_delay + static_cast<float>(row * kBlockSide) * k.delay_per_row;
+  const float drift = kBlockSide * k.delay_per_row;
+  const Span time{k.opens + delay + std::min(drift, 0.0f),
+                  k.closes + delay + std::max(drift, 0.0f)};
+  const Span linear = Product(block.path[axis], time);
+  const Span square = Product(block.path[2 + axis], {0, Product(time, time).high});
+  return {linear.low + square.low - radius, linear.high + square.high + radius};
 }
 
-// Enough views for one in each pixel that a surface is spread over.
-float ViewsWanted(const ViewModel& k, const Image& blocks, int column, int y) {
-  const auto fastest = [&](int axis) {
-    return std::max(-blocks.At(kLeastPath + axis, column, y),
-                    blocks.At(kMostPath + axis, column, y));
-  };
-  const float radius = LargestRadius(blocks, column, y);
-  const float speed = std::max(fastest(0), fastest(1));
-  if (radius + speed < 1.0f / 64) return 1;
-  return 8 + radius * 16 + radius * radius * 4 + speed * (k.closes - k.opens) * (0.5f + radius * 2);
+void StoreBlock(const ViewModel& k, const BlockBounds& block, int column, int y, Image& blocks) {
+  const auto store = [&](int plane, float value) { blocks.At(plane, column, y) = value; };
+  for (int term = 0; term < 4; ++term) {
+    store(kLeastPath + term, block.path[term].low);
+    store(kMostPath + term, block.path[term].high);
+  }
+  store(kLeastCoc, block.coc.low);
+  store(kMostCoc, block.coc.high);
+  store(kViewsWanted, ViewsWanted(k, block));
+  store(kSpriteCell, block.sprite_cell);
+  const int row = y % (k.layout.layer_rows / kBlockSide);
+  for (int axis = 0; axis < 2; ++axis) {
+    const Span sweep = Sweep(k, block, row, axis);
+    const int corner = (axis == 0 ? column : row) * kBlockSide - k.layout.apron;
+    store(kSweepLow + axis, static_cast<float>(corner) + std::floor(sweep.low));
+    store(kSweepHigh + axis, static_cast<float>(corner + kBlockSide) + std::ceil(sweep.high));
+  }
 }
 
 void TileRows(const ViewModel& k, const StageIo& io, Range rows) {
   const Image& blocks = io.In(0);
   Image& tiles = io.Out(0);
   const int layer_blocks = k.layout.layer_rows / kBlockSide;
-  const auto first = [&](int start) {
-    return std::max(start + k.layout.apron - k.reach, 0) / kBlockSide;
-  };
-  const auto end = [&](int stop, int count) {
-    return std::min((stop + k.layout.apron + k.reach) / kBlockSide + 1, count);
+  const auto near = [&](int start, int length, int count) {
+    return Range{std::max(start + k.layout.apron - k.reach, 0) / kBlockSide,
+                 std::min((start + length + k.layout.apron + k.reach) / kBlockSide + 1, count)};
   };
   for (int tile_y = rows.begin; tile_y < rows.end; ++tile_y) {
     for (int tile_x = 0; tile_x < tiles.width(); ++tile_x) {
-      const int x = tile_x * kTileWidth;
-      const int y = tile_y * kTileHeight;
+      const Range near_rows = near(tile_y * kTileHeight, kTileHeight, layer_blocks);
+      const Range near_columns = near(tile_x * kTileWidth, kTileWidth, blocks.width());
       int window[4] = {blocks.width(), layer_blocks, 0, 0};
       float wanted = 1;
       for (int layer = 0; layer < k.layout.layers; ++layer) {
-        for (int row = first(y); row < end(y + kTileHeight, layer_blocks); ++row) {
-          for (int column = first(x); column < end(x + kTileWidth, blocks.width()); ++column) {
-            if (!BlockReaches(k, blocks, column, layer, row, x, y)) continue;
+        for (int row = near_rows.begin; row < near_rows.end; ++row) {
+          const int y = layer * layer_blocks + row;
+          for (int column = near_columns.begin; column < near_columns.end; ++column) {
+            if (!BlockReaches(blocks, column, y, tile_x * kTileWidth, tile_y * kTileHeight))
+              continue;
             window[kWindowLeft] = std::min(window[kWindowLeft], column);
             window[kWindowTop] = std::min(window[kWindowTop], row);
             window[kWindowRight] = std::max(window[kWindowRight], column + 1);
             window[kWindowBottom] = std::max(window[kWindowBottom], row + 1);
-            wanted = std::max(wanted, ViewsWanted(k, blocks, column, layer * layer_blocks + row));
+            wanted = std::max(wanted, blocks.At(kViewsWanted, column, y));
           }
         }
       }
@@ -130,43 +107,74 @@ void TileRows(const ViewModel& k, const StageIo& io, Range rows) {
 }
 
 }  // namespace
+}  // namespace lensref
+#endif
 
-Span BlockSweep(const ViewModel& model, const Image& blocks, int column, int layer, int row,
-                int axis) {
-  const int y = layer * (model.layout.layer_rows / kBlockSide) + row;
-  // The margin holds rounding to pixels, and a highlight's soft edge.
-  const float radius = LargestRadius(blocks, column, y) * model.aperture_extent + 3 +
-                       blocks.At(kSpriteCell, column, y);
-  const float delay =
-      model.first_delay + static_cast<float>(row * kBlockSide) * model.delay_per_row;
-  const float drift = kBlockSide * model.delay_per_row;
-  const Span time{(model.opens + delay) + std::min(drift, 0.0f),
-                  model.closes + delay + std::max(drift, 0.0f)};
-  const Span linear = Product(
-      {blocks.At(kLeastPath + axis, column, y), blocks.At(kMostPath + axis, column, y)}, time);
-  const Span square = Product(
-      {blocks.At(kLeastPath + 2 + axis, column, y), blocks.At(kMostPath + 2 + axis, column, y)},
-      {0, Product(time, time).high});
-  return {linear.low + square.low - radius, linear.high + square.high + radius};
+#include "base/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+// False if the block is empty.
+bool MeasureBlock(const ViewModel& k, const StageIo& io, int left, int top, BlockBounds& block) {
+  constexpr float kHuge = 1e30f;
+  constexpr int kCoc = 4;  // After the path's terms.
+  const Image& geometry = io.In(0);
+  Vec least[5], most[5];
+  std::fill_n(least, 5, Splat(kHuge));
+  std::fill_n(most, 5, Splat(-kHuge));
+  Vec least_blur = Splat(kHuge);
+  for (int y = top; y < top + kBlockSide; ++y) {
+    for (int x = left; x < left + kBlockSide; x += kLanes) {
+      const Mask present = Load(geometry.Row(kKeyPlane, y) + x) > Splat(0);
+      if (!Any(present)) continue;
+      Vec values[5];
+      for (int i = 0; i < 5; ++i) {
+        values[i] = i == kCoc  ? Load(geometry.Row(kCocPlane, y) + x)
+                    : k.moving ? Load(io.In(1).Row(i, y) + x)
+                               : Splat(0);
+        least[i] = hn::IfThenElse(present, hn::Min(least[i], values[i]), least[i]);
+        most[i] = hn::IfThenElse(present, hn::Max(most[i], values[i]), most[i]);
+      }
+      const Vec streak = (hn::Abs(values[0]) + hn::Abs(values[1])) * Splat(k.closes - k.opens);
+      const Vec blur = hn::Max(hn::Abs(values[kCoc]) * Splat(0.125f), streak * Splat(1.0f / 128));
+      const Mask bright = Load(geometry.Row(kExcessPlane, y) + x) > Splat(0);
+      least_blur = hn::IfThenElse(bright, hn::Min(least_blur, blur), least_blur);
+    }
+  }
+  for (int i = 0; i < 5; ++i)
+    (i == kCoc ? block.coc : block.path[i]) = {MinLane(least[i]), MaxLane(most[i])};
+  if (MinLane(least_blur) < kHuge) block.sprite_cell = SpriteCell(MinLane(least_blur));
+  return block.coc.low < kHuge;
 }
 
-bool BlockReaches(const ViewModel& model, const Image& blocks, int column, int layer, int row,
-                  int tile_x, int tile_y) {
-  if (blocks.At(kOccupied, column, layer * (model.layout.layer_rows / kBlockSide) + row) == 0)
-    return false;
-  const auto overlaps = [&](int axis, int block, int start, int length) {
-    const Span sweep = BlockSweep(model, blocks, column, layer, row, axis);
-    const int gap = start + model.layout.apron - block * kBlockSide;
-    return sweep.high > static_cast<float>(gap - kBlockSide) &&
-           sweep.low < static_cast<float>(gap + length);
-  };
-  return overlaps(1, row, tile_y, kTileHeight) && overlaps(0, column, tile_x, kTileWidth);
+void BlockRows(const ViewModel& k, const StageIo& io, Range rows) {
+  Image& blocks = io.Out(0);
+  for (int row = rows.begin; row < rows.end; ++row) {
+    for (int plane = 0; plane < blocks.planes(); ++plane)
+      std::fill_n(blocks.Row(plane, row), blocks.width(), 0.0f);
+    for (int column = 0; column < blocks.width(); ++column) {
+      BlockBounds block;
+      if (MeasureBlock(k, io, column * kBlockSide, row * kBlockSide, block))
+        StoreBlock(k, block, column, row, blocks);
+    }
+  }
 }
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+
+HWY_EXPORT(BlockRows);
 
 ViewBounds AddViewBounds(Plan& plan, const ViewModel& model, const Surfaces& surfaces,
                          const Shape& picture) {
   const Buffer blocks =
-      plan.Create("blocks", surfaces.colour.shape.Reduced(kBlockSide).WithSlices(3));
+      plan.Create("blocks", surfaces.colour.shape.Reduced(kBlockSide).WithSlices(4));
   plan.Add({.name = "blocks",
             .shader = "exposure/bounds.hlsl",
             .reads = {surfaces.geometry, surfaces.path},

@@ -16,6 +16,17 @@ float SpriteCell(float least_blur) {
   return cell;
 }
 
+// Enough views for one in each pixel that a surface is spread over.
+float ViewsWanted(Block b) {
+  float2 fastest = max(-b.least_path.xy, b.most_path.xy);
+  float radius = LargestRadius(b);
+  float speed = max(fastest.x, fastest.y);
+  if (radius + speed < 1.0f / 64.0f) return 1.0f;
+  precise float wanted = 8.0f + radius * 16.0f + radius * radius * 4.0f +
+                         speed * (k.closes - k.opens) * (0.5f + radius * 2.0f);
+  return wanted;
+}
+
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void blocks(uint3 id : SV_DispatchThreadID) {
   if (any(int2(id.xy) * BLOCK_SIDE >= SizeOf(geometries))) return;
@@ -35,27 +46,28 @@ void blocks(uint3 id : SV_DispatchThreadID) {
     float streak = (abs(path.x) + abs(path.y)) * (k.closes - k.opens);
     if (geometry.z > 0.0f) least_blur = min(least_blur, max(abs(geometry.y) / 8.0f, streak / 128.0f));
   }
-  float occupied = least_coc < huge ? 1.0f : 0.0f;
-  float cell = least_blur < huge ? SpriteCell(least_blur) : 0.0f;
-  result[int3(id.xy, 0)] = least_path * occupied;
-  result[int3(id.xy, 1)] = most_path * occupied;
-  result[int3(id.xy, 2)] = float4(least_coc, most_coc, 1.0f, cell) * occupied;
+  int row = int(id.y) % (k.layer_rows / BLOCK_SIDE);
+  Block b = (Block)0;
+  if (least_coc < huge) {
+    b.least_path = least_path;
+    b.most_path = most_path;
+    b.least_coc = least_coc;
+    b.most_coc = most_coc;
+    b.sprite_cell = least_blur < huge ? int(SpriteCell(least_blur)) : 0;
+    b.corner = int2(id.x, row) * BLOCK_SIDE - k.apron;
+    b.delay = DelayOf(row);
+    b.views_wanted = ViewsWanted(b);
+    b.sweep = SweepOf(b, float2(k.opens, k.closes));
+  }
+  result[int3(id.xy, 0)] = b.least_path;
+  result[int3(id.xy, 1)] = b.most_path;
+  result[int3(id.xy, 2)] = float4(b.least_coc, b.most_coc, b.views_wanted, b.sprite_cell);
+  result[int3(id.xy, 3)] = float4(b.sweep);
 }
 #endif
 
 #ifdef STAGE_tiles
 Texture2DArray<float4> block_bounds : register(t0);
-
-// Enough views for one in each pixel that a surface is spread over.
-float ViewsWanted(Block b) {
-  float2 fastest = max(-b.least_path.xy, b.most_path.xy);
-  float radius = LargestRadius(b);
-  float speed = max(fastest.x, fastest.y);
-  if (radius + speed < 1.0f / 64.0f) return 1.0f;
-  precise float wanted = 8.0f + radius * 16.0f + radius * radius * 4.0f +
-                         speed * (k.closes - k.opens) * (0.5f + radius * 2.0f);
-  return wanted;
-}
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void tiles(uint3 id : SV_DispatchThreadID) {
@@ -72,9 +84,9 @@ void tiles(uint3 id : SV_DispatchThreadID) {
     for (int row = first.y; row < end.y; ++row) {
       for (int column = first.x; column < end.x; ++column) {
         Block b = LoadBlock(block_bounds, int3(column, row, layer));
-        if (!Reaches(b, float2(k.opens, k.closes), corner, TILE)) continue;
+        if (!Reaches(b, corner, TILE)) continue;
         window = int4(min(window.xy, int2(column, row)), max(window.zw, int2(column, row) + 1));
-        wanted = max(wanted, ViewsWanted(b));
+        wanted = max(wanted, b.views_wanted);
       }
     }
   }

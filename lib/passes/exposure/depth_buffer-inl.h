@@ -66,8 +66,8 @@ class BlockList {
     for (int layer = 0; layer < k.layout.layers; ++layer) {
       for (int row = window(kWindowTop); row < window(kWindowBottom); ++row) {
         for (int column = window(kWindowLeft); column < window(kWindowRight); ++column) {
-          if (!BlockReaches(k, blocks, column, layer, row, tile_x, tile_y)) continue;
           const int y = layer * (k.layout.layer_rows / kBlockSide) + row;
+          if (!BlockReaches(blocks, column, y, tile_x, tile_y)) continue;
           for (int plane = 0; plane <= kSpriteCell; ++plane)
             fields_[plane].push_back(blocks.At(plane, column, y));
           fields_[kCornerX].push_back(
@@ -111,14 +111,14 @@ class DepthBuffer {
     if (peel) std::copy_n(keys_, kSize, limits_);
     for (int y = -1; y <= kTileHeight; ++y) {
       for (int x = -kLanes; x < kTileWidth + kLanes; x += kLanes) {
-        Store(Splat(0), keys_ + IndexOf(x, y));
+        Store(Splat(kNoKey), keys_ + IndexOf(x, y));
         hn::StoreU(SplatInt(kNoSource), kI, sources_ + IndexOf(x, y));
       }
     }
     peel ? DrawBlocks<true>(blocks, view) : DrawBlocks<false>(blocks, view);
   }
 
-  // 0 where nothing landed.
+  // Not positive where nothing landed.
   HWY_INLINE Vec Keys(int index) const { return Load(keys_ + index); }
   // Offsets into a plane of the stack.
   HWY_INLINE IntVec Sources(int index) const { return hn::LoadU(kI, sources_ + index); }
@@ -131,6 +131,8 @@ class DepthBuffer {
   }
 
  private:
+  // Any key but 0 keeps the compiler from calling memset for each short row.
+  static constexpr float kNoKey = -1;
   static constexpr int kNoSource = -(1 << 30);
 
   HWY_INLINE void Mend(int index, int step, int along, int across, Vec& keys,
@@ -141,7 +143,7 @@ class DepthBuffer {
     const Mask split = hn::RebindMask(kF, hn::Or(slip == hn::Zero(kI), slip == SplatInt(across)));
     if (HWY_LIKELY(!Any(split))) return;
     const Vec farther = hn::Min(Keys(index - step), Keys(index + step));
-    const Mask cracked = hn::And(split, farther > keys);
+    const Mask cracked = hn::And(split, farther > hn::Max(keys, Splat(0)));
     const IntVec cover =
         hn::IfThenElse(hn::RebindMask(kI, Keys(index - step) == farther), before, after);
     keys = hn::IfThenElse(cracked, farther, keys);

@@ -94,7 +94,8 @@ void Draw(Group g, View view, bool peel) {
       int2 shift = int2(floor((mine.least_coc + mine.most_coc) / 2.0f * view.lens));
       mine.most_coc = (mine.most_coc - mine.least_coc) / 2.0f;
       mine.least_coc = 0.0f;
-      Mark(g.thread, first + g.thread < count && Reaches(mine, view.time.xx, g.corner - shift, BLOCK_SIDE.xx));
+      mine.sweep = SweepOf(mine, view.time.xx) + shift.xyxy;
+      Mark(g.thread, first + g.thread < count && Reaches(mine, g.corner, BLOCK_SIDE.xx));
       for (int word = 0; word * 32 < min(count - first, THREADS); ++word) {
         for (uint bits = marks[word]; bits != 0u; bits &= bits - 1u) {
           Land(g, Candidate(g, first + word * 32 + int(firstbitlow(bits))), view, peel, sweep);

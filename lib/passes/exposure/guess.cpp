@@ -56,6 +56,7 @@ void FarthestRows(const Guessing& k, const StageIo& io, Range rows) {
       StoreSurfaces(s, k.model.moving, io, x, y);
     }
   }
+  hwy::FlushStream();
 }
 
 // The cell `distance` away along one axis of a direction; the y axis is a quarter turn behind.
@@ -125,18 +126,22 @@ HWY_INLINE IntVec OffsetsAlong(const Image& grid, int x, int y, int direction, V
                    SplatInt(y) + Step(direction + 12, distance));
 }
 
-// The nearest hit. One counts as twice as near if the opposite walk found the same surface, which
-// then most likely passes behind.
+// The nearest hit, with two allowances. A surface that the opposite walk found too most likely
+// passes behind, and one that stands before another hides it.
 HWY_INLINE SurfaceVec ChooseSurface(const Guessing& k, const StageIo& io, int x, int y,
                                     const Hit (&hits)[kDirections], Vec& distance) {
   IntVec offsets = hn::Zero(kI);
   Vec best = Splat(1e9f);
+  Vec farthest = hits[0].surface.key;
+  for (const Hit& hit : hits) farthest = hn::Min(farthest, hit.surface.key);
   distance = Splat(1);
   for (int d = 0; d < kDirections; ++d) {
     const Hit& opposite = hits[(d + kDirections / 2) % kDirections];
     const Mask paired =
         hn::AndNot(Apart(k, hits[d].surface, opposite.surface, 2), opposite.distance > Splat(0));
-    const Vec score = hn::IfThenElse(paired, hits[d].distance, hits[d].distance * Splat(2));
+    const Vec score =
+        hits[d].distance * hn::IfThenElse(paired, Splat(2), Splat(3)) *
+        hn::IfThenElse(hits[d].surface.key > farthest * Splat(1.125f), Splat(2), Splat(3));
     const Mask better = hn::And(score > Splat(0), score < best);
     best = hn::IfThenElse(better, score, best);
     distance = hn::IfThenElse(better, hits[d].distance, distance);
@@ -148,27 +153,43 @@ HWY_INLINE SurfaceVec ChooseSurface(const Guessing& k, const StageIo& io, int x,
   });
 }
 
-// Near the edge the colour is that of the nearest hits. Deeper in, where nothing is known, it tends
-// to the mean of all. A hit counts less the less like the chosen surface it moves.
+// Near the edge the colour is that of the nearest hits, above all where opposite ones agree, as
+// they do along a line that passes behind. Deeper in, where nothing is known, it tends to the mean
+// of all. A hit counts less the less like the chosen surface it moves.
 SurfaceVec Blend(const Guessing& k, const StageIo& io, int x, int y,
                  const Hit (&hits)[kDirections]) {
   Vec depth;
   SurfaceVec chosen = ChooseSurface(k, io, x, y, hits, depth);
-  const Vec spread = depth * depth * depth * depth * Splat(0.1f);
+  const Vec spread = depth * depth * depth * depth * Splat(4);
+  const Vec doubt = depth * depth * Splat(0.008f);
   Vec sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
   Vec total = Splat(1e-20f);
-  for (int d = 0; d < kDirections; ++d) {
-    const Vec distance = hits[d].distance;
-    if (!Any(distance > Splat(0))) continue;
-    const Vec apart = Parallax(k.model, chosen, hits[d].surface) *
-                      Splat(1 / (6 * static_cast<float>(k.guess_cell)));
-    const Vec weight = hn::IfThenElseZero(
-        distance > Splat(0),
-        Splat(1) / ((Splat(1) + apart * apart) * (distance * distance * distance + spread)));
-    const IntVec offsets = OffsetsAlong(io.In(0), x, y, d, distance);
-    for (int c = 0; c < 4; ++c)
-      sums[c] = hn::MulAdd(Gather(io.In(0).Row(c, 0), offsets), weight, sums[c]);
-    total = total + weight;
+  for (int d = 0; d < kDirections / 2; ++d) {
+    const Hit* const ends[2] = {&hits[d], &hits[d + kDirections / 2]};
+    if (!Any(ends[0]->distance + ends[1]->distance > Splat(0))) continue;
+    Vec colours[2][4];
+    for (int end = 0; end < 2; ++end) {
+      const IntVec offsets =
+          OffsetsAlong(io.In(0), x, y, d + end * kDirections / 2, ends[end]->distance);
+      for (int c = 0; c < 4; ++c) colours[end][c] = Gather(io.In(0).Row(c, 0), offsets);
+    }
+    Vec difference = Splat(0), size = Splat(1e-12f);
+    for (int c = 0; c < 3; ++c) {
+      difference = difference + hn::Abs(colours[0][c] - colours[1][c]);
+      size = size + hn::Abs(colours[0][c]) + hn::Abs(colours[1][c]);
+    }
+    const Vec unlike = hn::IfThenElse(ends[0]->distance * ends[1]->distance > Splat(0),
+                                      difference / size, Splat(0.4f));
+    for (int end = 0; end < 2; ++end) {
+      const Vec distance = ends[end]->distance;
+      const Vec apart = Parallax(k.model, chosen, ends[end]->surface) *
+                        Splat(1 / (6 * static_cast<float>(k.guess_cell)));
+      const Vec cost = (Splat(1) + apart * apart) * (distance * distance * distance + spread) *
+                       (unlike * unlike + doubt);
+      const Vec weight = hn::IfThenElseZero(distance > Splat(0), Splat(1) / cost);
+      for (int c = 0; c < 4; ++c) sums[c] = hn::MulAdd(colours[end][c], weight, sums[c]);
+      total = total + weight;
+    }
   }
   for (int c = 0; c < 4; ++c) chosen.colour[c] = sums[c] / total;
   return chosen;
@@ -186,6 +207,7 @@ void BehindRows(const Guessing& k, const StageIo& io, Range rows) {
       StoreSurfaces(behind, k.model.moving, io, x, y);
     }
   }
+  hwy::FlushStream();
 }
 
 }  // namespace
@@ -201,7 +223,7 @@ HWY_EXPORT(BehindRows);
 HiddenGuess AddHiddenGuess(Plan& plan, const FrameLayers& frame, const SurfaceModel& model,
                            const Levels& levels, float reach) {
   // A guess holds no fine detail, so its cost need not grow with the resolution.
-  constexpr int kWidestGrid = 640;
+  constexpr int kWidestGrid = 512;
   const int cell = DivideUp(plan.info().picture.width, kWidestGrid);
   const Shape grid = frame.colour.shape.Reduced(cell);
   const Guessing guessing{model, levels.cell, cell,

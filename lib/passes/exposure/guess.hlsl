@@ -78,15 +78,17 @@ static int distances[DIRECTIONS];
 
 Surface HitOf(int2 cell, int direction) { return SurfaceAt(Along(cell, direction, distances[direction])); }
 
-// The nearest hit. One counts as twice as near if the opposite walk found the same surface, which
-// then most likely passes behind.
+// The nearest hit, with two allowances. A surface that the opposite walk found too most likely passes
+// behind, and one that stands before another hides it.
 int ChooseDirection(int2 cell) {
+  float farthest = SurfaceAt(cell).key;
+  for (int i = 0; i < DIRECTIONS; ++i) farthest = min(farthest, HitOf(cell, i).key);
   int chosen = 0;
   int best = 1 << 30;
   for (int d = 0; d < DIRECTIONS; ++d) {
     int opposite = (d + DIRECTIONS / 2) % DIRECTIONS;
     bool paired = distances[opposite] > 0 && !Apart(HitOf(cell, d), HitOf(cell, opposite), 2.0f);
-    int score = distances[d] * (paired ? 1 : 2);
+    int score = distances[d] * (paired ? 2 : 3) * (HitOf(cell, d).key > farthest * 1.125f ? 2 : 3);
     if (score == 0 || score >= best) continue;
     best = score;
     chosen = d;
@@ -94,13 +96,24 @@ int ChooseDirection(int2 cell) {
   return chosen;
 }
 
-// Near the edge the colour is that of the nearest hits. Deeper in, where nothing is known, it tends
-// to the mean of all. A hit counts less the less like the chosen surface it moves.
+// How much the colours at the two ends of a line differ, from 0 to 1.
+float Unlike(int2 cell, int direction) {
+  int opposite = (direction + DIRECTIONS / 2) % DIRECTIONS;
+  if (distances[opposite] == 0) return 0.4f;
+  float3 a = HitOf(cell, direction).colour.rgb;
+  float3 b = HitOf(cell, opposite).colour.rgb;
+  return dot(abs(a - b), 1.0f) / (dot(abs(a) + abs(b), 1.0f) + 1e-12f);
+}
+
+// Near the edge the colour is that of the nearest hits, above all where opposite ones agree, as they
+// do along a line that passes behind. Deeper in, where nothing is known, it tends to the mean of
+// all. A hit counts less the less like the chosen surface it moves.
 Surface Blend(int2 cell) {
   int direction = ChooseDirection(cell);
   Surface chosen = HitOf(cell, direction);
   float inside = distances[direction];
-  float spread = inside * inside * inside * inside * 0.1f;
+  float spread = inside * inside * inside * inside * 4.0f;
+  float doubt = inside * inside * 0.008f;
   float4 sum = 0.0f;
   float total = 1e-20f;
   for (int d = 0; d < DIRECTIONS; ++d) {
@@ -108,7 +121,9 @@ Surface Blend(int2 cell) {
     Surface hit = HitOf(cell, d);
     float apart = Parallax(chosen, hit, k.farthest_time) / (6.0f * k.guess_cell);
     float away = distances[d];
-    float weight = 1.0f / ((1.0f + apart * apart) * (away * away * away + spread));
+    float unlike = Unlike(cell, d);
+    float weight = 1.0f / ((1.0f + apart * apart) * (away * away * away + spread) *
+                           (unlike * unlike + doubt));
     sum += hit.colour * weight;
     total += weight;
   }

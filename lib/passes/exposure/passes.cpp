@@ -13,8 +13,9 @@ template <Simulates kEffect>
 struct Exposure {
   static constexpr bool kLens = kEffect != Simulates::kShutter;
   static constexpr bool kShutter = kEffect != Simulates::kLens;
+  static constexpr int kLeastViews = kLens ? 64 : 48;
 
-  int samples = kLens ? 128 : 64;
+  std::optional<int> samples;
   bool fill = true;
   bool antialias = true;
   bool curved = true;
@@ -23,7 +24,8 @@ struct Exposure {
 
   void Declare(ParamTable& table) {
     table.Integer("samples", samples, {1, 1024}, "",
-                  "The most views for a tile; those with little blur take fewer");
+                  "The most views for a tile; absent: 256 for small frames, falling to " +
+                      std::to_string(kLeastViews) + " at 1080p");
     table.Flag("fill", fill, "Guess what is behind edges, where the frame has no hidden layers");
     table.Flag("antialias", antialias, "Smooth the stairs of sharp, slanted silhouettes");
     if (kShutter)
@@ -117,6 +119,14 @@ ViewModel ModelViews(const FrameInfo& info, const Aperture& aperture, const Shut
           .coc_per_key = -surface.coc_scale};
 }
 
+// A small frame is quick however many views it takes, so it gets more.
+int AffordableViews(const Shape& frame, int least) {
+  constexpr int64_t kPixelViews = int64_t{256} * 960 * 540;
+  int views = 256;
+  while (views > 64 && int64_t{frame.width} * frame.height * views > kPixelViews) views /= 2;
+  return views > 64 ? views : least;
+}
+
 template <Simulates kEffect>
 void PlanExposure(const Exposure<kEffect>& params, Plan& plan) {
   SurfaceModel model;
@@ -141,7 +151,8 @@ void PlanExposure(const Exposure<kEffect>& params, Plan& plan) {
   const Shutter shutter = model.moving ? camera.shutter : Shutter();
   ViewModel views = ModelViews(plan.info(), aperture, shutter, model, stack.layout);
   views.translucent = frame.layered;
-  views.most_views = params.samples;
+  views.most_views =
+      params.samples.value_or(AffordableViews(frame.colour.shape, params.kLeastViews));
   // An arc strays from its chord, and highlights have soft edges.
   views.reach =
       static_cast<int>(defocus.Radius() * views.aperture_extent + 1.5f * travel) + 2 * kBlockSide;

@@ -155,7 +155,7 @@ float3 Highlights(Group g, int probe_count) {
   float3 light = 0.0f;
   for (int index = 0; index < CandidateCount(g); ++index) {
     Block b = Candidate(g, index);
-    if (b.sprite_cell == 0 || !Reaches(b, float2(k.opens, k.closes), g.corner, BLOCK_SIDE.xx)) continue;
+    if (b.sprite_cell == 0 || !Reaches(b, g.corner, BLOCK_SIDE.xx)) continue;
     int2 cell_corner = PixelOf(g.thread) * b.sprite_cell;
     Sprite mine = (Sprite)0;
     bool lit = false;

@@ -113,6 +113,7 @@ void StackRows(const Stacking& k, const StageIo& io, Range rows) {
       }
     }
   }
+  hwy::FlushStream();
 }
 
 }  // namespace

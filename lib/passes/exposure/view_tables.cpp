@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "passes/exposure/views.h"
 
@@ -22,6 +23,17 @@ float Sobol(uint32_t index, int dimension) {
   return static_cast<float>(bits) * 0x1p-32f;
 }
 
+// Evenly spaced for any count, in the order of the third dimension.
+std::vector<float> EvenShares(int count) {
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [](int i) { return Sobol(i, 2); });
+  std::vector<float> shares(count);
+  for (int rank = 0; rank < count; ++rank)
+    shares[order[rank]] = (static_cast<float>(rank) + 0.5f) / static_cast<float>(count);
+  return shares;
+}
+
 float Fraction(double value) { return static_cast<float>(value - std::floor(value)); }
 
 Image Views(const ViewModel& model, const Aperture& aperture, const Shutter& shutter) {
@@ -30,13 +42,14 @@ Image Views(const ViewModel& model, const Aperture& aperture, const Shutter& shu
   for (int level = 0; level < levels; ++level) {
     const int count = model.ViewsAt(level);
     const float half_step = 0.5f / static_cast<float>(std::bit_ceil(static_cast<unsigned>(count)));
+    const std::vector<float> times = EvenShares(count);
     for (int i = 0; i < count; ++i) {
       const Float2 lens = aperture.Sample(Sobol(i, 0) + half_step, Sobol(i, 1) + half_step);
       // Steps of the plastic number's reciprocals, which are unrelated to the Sobol points.
       const float entry[] = {
           lens.x,
           lens.y,
-          shutter.Time(Sobol(i, 2) + half_step),
+          shutter.Time(times[i]),
           (static_cast<float>(i) + 0.5f) / static_cast<float>(std::min(count, kProbeViews)),
           std::clamp(Fraction(0.5 + 0.7548776662 * i), 0.02f, 0.98f),
           std::clamp(Fraction(0.5 + 0.5698402910 * i), 0.02f, 0.98f)};

@@ -56,9 +56,19 @@ ViewTables AddViewTables(Plan& plan, const ViewModel& model, const Aperture& ape
                          const Shutter& shutter);
 
 // One pixel for each block of the stack. Slices 0 and 1: the least and greatest of its paths'
-// terms. Slice 2: its least and greatest CoC, whether it holds anything, and the side of the cells
-// in which its highlights are merged, or 0 if it has none.
-enum BlockPlane { kLeastPath = 0, kMostPath = 4, kLeastCoc = 8, kMostCoc, kOccupied, kSpriteCell };
+// terms. Slice 2: its least and greatest CoC, the views that it wants (0 if it is empty), and the
+// side of the cells in which its highlights are merged (0 if it has none). Slice 3: the part of the
+// picture that its surfaces and highlights can land in, as left, top, right and bottom.
+enum BlockPlane {
+  kLeastPath = 0,
+  kMostPath = 4,
+  kLeastCoc = 8,
+  kMostCoc,
+  kViewsWanted,
+  kSpriteCell,
+  kSweepLow,
+  kSweepHigh = kSweepLow + 2
+};
 // One pixel for each tile. Slice 0: the columns and rows of a layer's blocks that can reach it, as
 // left, top, right and bottom. Slice 1: its level.
 enum TilePlane { kWindowLeft, kWindowTop, kWindowRight, kWindowBottom, kViewLevel };
@@ -92,13 +102,14 @@ struct Span {
   float low = 0, high = 0;
 };
 
-// Where a block's surfaces can be, over the whole exposure, along one axis and from their places.
-// `row` is the block's row within its layer.
-Span BlockSweep(const ViewModel& model, const Image& blocks, int column, int layer, int row,
-                int axis);
-
-// Whether any surface of the block, or its highlights, can land in the tile whose corner is given.
-bool BlockReaches(const ViewModel& model, const Image& blocks, int column, int layer, int row,
-                  int tile_x, int tile_y);
+// Whether the block at (column, row) of the stack can land in the tile whose corner is given.
+inline bool BlockReaches(const Image& blocks, int column, int row, int tile_x, int tile_y) {
+  const auto overlaps = [&](int axis, int start, int length) {
+    return blocks.At(kSweepHigh + axis, column, row) > static_cast<float>(start) &&
+           blocks.At(kSweepLow + axis, column, row) < static_cast<float>(start + length);
+  };
+  return blocks.At(kViewsWanted, column, row) > 0 && overlaps(0, tile_x, kTileWidth) &&
+         overlaps(1, tile_y, kTileHeight);
+}
 
 }  // namespace lensref

@@ -11,7 +11,7 @@ TEST_CASE("motion draws a long streak flat, and behind the mover") {
     return x >= 300 && x < 304 ? Surface{kWhite, 2, {-1, 0}} : Surface{kBlack, 4};
   });
   const Image result = ColourAfter("motion", frame);
-  for (int x = 106; x < 298; ++x) CHECK(result.At(0, x, 12) == Near(0.02, 0.001));
+  for (int x = 106; x < 298; ++x) CHECK(result.At(0, x, 12) == Near(0.02, 0.002));
   CHECK(result.At(0, 97, 12) == 0);
   CHECK(result.At(0, 306, 12) == 0);
 }

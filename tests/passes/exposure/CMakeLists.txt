@@ -1,0 +1,1 @@
+lensref_test(exposure lensref_passes)
