@@ -99,16 +99,18 @@ class Accumulator {
     const double own_time = window_.per_frame > 0 ? std::midpoint(span.begin, span.end) : 0;
     const Camera camera = film_.world().scene().CameraAt(film_.frame(), own_time);
 
+    const Take take(film_.world(), film_.TimelineOf(span));
+    Exposure exposure(film_, take, camera, window_.group);
+    exposure.quantise = Levels() / static_cast<float>(window_.views);
+
     std::vector<Sample> samples;
     for (int i = 0; i < window_.group; ++i) {
       const auto index = static_cast<int>((first + i) % window_.views + window_.views);
-      Sample& sample = samples.emplace_back(SampleOf(camera, lattice_.At(index, shift_)));
+      Sample& sample = samples.emplace_back(exposure.sampler.At(lattice_.At(index, shift_)));
       sample.time = TimeAt(start + i + 0.5);
       if (window_.views == 1) sample.lens = {};
     }
-    const Take take(film_.world(), film_.TimelineOf(span));
-    Exposure exposure(film_, take, camera);
-    exposure.quantise = Levels() / static_cast<float>(window_.views);
+
     return SumViews(exposure, samples);
   }
 
@@ -117,7 +119,7 @@ class Accumulator {
     film_.ForEachTile([&](Rect tile) {
       int64_t rays = 0;
       for (const Rect block : film_.BlocksOf(tile)) {
-        const BlockSums block_sums = Integrate(exposure, block, samples, {}, rays);
+        const BlockSums block_sums = Integrate(exposure, Block(exposure, block), samples, {}, rays);
         ForEachPixel(film_, block, [&](int i, int x, int y) {
           for (int c = 0; c < 3; ++c) sums.At(c, x, y) = block_sums.colour[c][i];
           sums.At(3, x, y) = block_sums.weight[i];

@@ -14,12 +14,6 @@ void CheckDevice(RTCDevice device) {
   if (error != RTC_ERROR_NONE) Fail("Embree failed with error {}", static_cast<int>(error));
 }
 
-// For each Facing, the sign that a back face gives to the dot product of normal and ray.
-float* BackSign(Facing facing) {
-  static float signs[] = {0, 1, -1};
-  return &signs[static_cast<int>(facing)];
-}
-
 }  // namespace
 
 embree::Device NewDevice() {
@@ -31,6 +25,11 @@ embree::Device NewDevice() {
 Facing FacingOf(const Material& material, bool mirrored) {
   if (material.double_sided) return Facing::kBothWays;
   return mirrored ? Facing::kClockwise : Facing::kAnticlockwise;
+}
+
+const float& BackSign(Facing facing) {
+  static constexpr float kSigns[] = {0, 1, -1};
+  return kSigns[static_cast<int>(facing)];
 }
 
 void RejectBackFaces(const RTCFilterFunctionNArguments* arguments) {
@@ -63,7 +62,7 @@ void BvhBuilder::AddTriangles(int id, std::span<const Triangle> triangles,
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, step, RTC_FORMAT_FLOAT3,
                                steps[step].data(), 0, sizeof(Float3), steps[step].size());
   }
-  rtcSetGeometryUserData(geometry, BackSign(facing));
+  rtcSetGeometryUserData(geometry, const_cast<float*>(&BackSign(facing)));
   Attach(id, geometry);
 }
 

@@ -14,6 +14,9 @@ embree::Device NewDevice();
 enum class Facing { kBothWays, kAnticlockwise, kClockwise };
 Facing FacingOf(const Material& material, bool mirrored);
 
+// The sign that a hidden back face gives to the dot product of its normal and a ray.
+const float& BackSign(Facing facing);
+
 // An Embree filter that lets rays through the backs of single-sided triangles.
 void RejectBackFaces(const RTCFilterFunctionNArguments* arguments);
 

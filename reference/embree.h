@@ -25,24 +25,25 @@ template <>
 struct Packet<4> {
   using RayHit = RTCRayHit4;
   static constexpr auto kIntersect = rtcIntersect4;
-  static constexpr auto kOccluded = rtcOccluded4;
 };
 
 template <>
 struct Packet<8> {
   using RayHit = RTCRayHit8;
   static constexpr auto kIntersect = rtcIntersect8;
-  static constexpr auto kOccluded = rtcOccluded8;
 };
 
 template <>
 struct Packet<16> {
   using RayHit = RTCRayHit16;
   static constexpr auto kIntersect = rtcIntersect16;
-  static constexpr auto kOccluded = rtcOccluded16;
 };
 
 // Every query is marked coherent, which makes a packet several times faster. `filter` may be null.
+//
+// Shadows use these too. In Debian 12's Embree, the coherent rtcOccluded16 is miscompiled: it
+// stores a 16-bit mask and reads back 64 bits, so it can loop for ever on what the stack held
+// before.
 
 #if LENSREF_EMBREE >= 4
 
@@ -59,37 +60,18 @@ void Intersect(const int* valid, RTCScene bvh, typename Packet<kWidth>::RayHit& 
   Packet<kWidth>::kIntersect(valid, bvh, &packet, &arguments);
 }
 
-template <int kWidth>
-void Occluded(const int* valid, RTCScene bvh, typename Packet<kWidth>::RayHit& packet) {
-  RTCOccludedArguments arguments;
-  rtcInitOccludedArguments(&arguments);
-  arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-  Packet<kWidth>::kOccluded(valid, bvh, &packet.ray, &arguments);
-}
-
 #else
 
 inline constexpr RTCSceneFlags kAllowFilter = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
 
-inline RTCIntersectContext CoherentContext(RTCFilterFunctionN filter) {
+template <int kWidth>
+void Intersect(const int* valid, RTCScene bvh, typename Packet<kWidth>::RayHit& packet,
+               RTCFilterFunctionN filter) {
   RTCIntersectContext context;
   rtcInitIntersectContext(&context);
   context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
   context.filter = filter;
-  return context;
-}
-
-template <int kWidth>
-void Intersect(const int* valid, RTCScene bvh, typename Packet<kWidth>::RayHit& packet,
-               RTCFilterFunctionN filter) {
-  RTCIntersectContext context = CoherentContext(filter);
   Packet<kWidth>::kIntersect(valid, bvh, &context, &packet);
-}
-
-template <int kWidth>
-void Occluded(const int* valid, RTCScene bvh, typename Packet<kWidth>::RayHit& packet) {
-  RTCIntersectContext context = CoherentContext(nullptr);
-  Packet<kWidth>::kOccluded(valid, bvh, &context, &packet.ray);
 }
 
 #endif

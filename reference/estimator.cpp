@@ -45,14 +45,16 @@ void Summarise(const std::vector<BlockSums>& batches, Estimate& estimate) {
 }  // namespace
 
 Batches Batches::Of(int samples) {
-  constexpr int kUsual = 4;
+  constexpr int kPerBatch = 256;
   constexpr int kLargestLattice = 4096;
-  return {std::max(std::min(samples, kUsual), DivideUp(samples, kLargestLattice)), samples};
+  const int count =
+      std::max(std::clamp(samples / kPerBatch, 2, 8), DivideUp(samples, kLargestLattice));
+  return {std::min(count, samples), samples};
 }
 
 Estimate Estimator::Of(Rect block, Batches batches, const Random& random) {
-  const Camera& camera = exposure_.film.camera();
   Random numbers = random.With(block.y).With(block.x);
+  const Block prepared(exposure_, block);
   Estimate estimate;
   std::vector<BlockSums> sums;
   sums.reserve(batches.count);
@@ -63,8 +65,8 @@ Estimate Estimator::Of(Rect block, Batches batches, const Random& random) {
     if (!lattice || lattice->size() != size) lattice = &LatticeOf(size);
     const Point shift = RandomPoint(numbers);
     samples.resize(size);
-    for (int i = 0; i < size; ++i) samples[i] = SampleOf(camera, lattice->At(i, shift));
-    sums.push_back(Integrate(exposure_, block, samples, RandomShifts(numbers), estimate.rays));
+    for (int i = 0; i < size; ++i) samples[i] = exposure_.sampler.At(lattice->At(i, shift));
+    sums.push_back(Integrate(exposure_, prepared, samples, RandomShifts(numbers), estimate.rays));
   }
   Summarise(sums, estimate);
   return estimate;

@@ -33,16 +33,18 @@ HWY_INLINE Vec2 Corners(const Film& film, Rect block, int lane) {
   return {hn::NegMulAdd(row, width, index) + Splat(first.x), row + Splat(first.y)};
 }
 
-BlockSums IntegrateBlock(const Exposure& exposure, Rect block, std::span<const Sample> samples,
-                         const PixelShifts& shifts, int64_t& ray_count) {
+BlockSums IntegrateBlock(const Exposure& exposure, const Block& block,
+                         std::span<const Sample> samples, const PixelShifts& shifts,
+                         int64_t& ray_count) {
   // Short runs are summed first, so that a long sum does not drift.
   constexpr size_t kRun = 64;
   Tracer tracer(exposure.take, {.unseen_emission = exposure.sparks});
-  const float delay = exposure.film.RowDelay(block.y);
+  if (block.listed) tracer.SetSubset({.shortlist = &block.shortlist});
+  const float delay = exposure.film.RowDelay(block.pixels.y);
   const bool moving = exposure.take.timeline().keys().size() > 1;
   BlockSums sums;
   for (int lane = 0; lane < kBlockPixels; lane += kLanes) {
-    const Vec2 corner = Corners(exposure.film, block, lane);
+    const Vec2 corner = Corners(exposure.film, block.pixels, lane);
     for (size_t first = 0; first < samples.size(); first += kRun) {
       Vec3 run = Grey(Zero());
       for (const Sample& sample : samples.subspan(first, std::min(kRun, samples.size() - first))) {
@@ -95,7 +97,7 @@ namespace lensref::reference {
 HWY_EXPORT(IntegrateBlock);
 HWY_EXPORT(TraceAimedRays);
 
-BlockSums Integrate(const Exposure& exposure, Rect block, std::span<const Sample> samples,
+BlockSums Integrate(const Exposure& exposure, const Block& block, std::span<const Sample> samples,
                     const PixelShifts& shifts, int64_t& rays) {
   return HWY_DYNAMIC_DISPATCH(IntegrateBlock)(exposure, block, samples, shifts, rays);
 }

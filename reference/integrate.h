@@ -6,6 +6,7 @@
 
 #include "reference/film.h"
 #include "reference/sampling.h"
+#include "reference/shortlist.h"
 
 namespace lensref::reference {
 
@@ -15,14 +16,19 @@ using BlockColours = std::array<BlockValues, 3>;
 
 // All that the blocks of one exposure share.
 struct Exposure {
-  Exposure(const Film& on, const Take& of, const Camera& camera)
+  // `samples` is about how many each pixel will get.
+  Exposure(const Film& on, const Take& of, const Camera& camera, int samples)
       : film(on),
         take(of),
+        shortlists(on, of.timeline(), camera.lens.aperture, samples),
+        sampler(camera),
         gain(Gain(camera)),
         barrel(camera.HasDefocus() ? BarrelPerPixel(camera.lens.aperture, on.info()) : 0) {}
 
   const Film& film;
   const Take& take;
+  Shortlists shortlists;
+  Sampler sampler;
   float gain;
   float barrel;  // See BarrelPerPixel.
   const SparkMarks* sparks = nullptr;
@@ -40,8 +46,18 @@ struct BlockSums {
   BlockValues weight = {};  // The samples that the barrel let through.
 };
 
-// The rays of a packet share a lens point and a time, so they take one path through the BVH.
-BlockSums Integrate(const Exposure& exposure, Rect block, std::span<const Sample> samples,
+// A rectangle of kBlockPixels pixels, ready to be sampled.
+struct Block {
+  Block(const Exposure& exposure, Rect area)
+      : pixels(area), listed(exposure.shortlists.Find(area, shortlist)) {}
+
+  Rect pixels;
+  Shortlist shortlist;
+  bool listed;
+};
+
+// The rays of a packet share a lens point and a time, so they take one path through the scene.
+BlockSums Integrate(const Exposure& exposure, const Block& block, std::span<const Sample> samples,
                     const PixelShifts& shifts, int64_t& rays);
 
 // Calls `work(index, x, y)` for the pixels of a block that are on the film.

@@ -18,7 +18,7 @@ namespace {
 
 constexpr int kDefaultSamples = 256;
 constexpr int kDefaultMostSamples = 1 << 16;  // With a target error.
-constexpr int kFewestToAdapt = 16;
+constexpr int kFewestToAdapt = 32;
 constexpr int kBlocksPerTask = 4;
 
 // Keys for independent random numbers. Trials count up from kTrial.
@@ -27,7 +27,7 @@ enum Stream { kKept, kSparks, kTrial };
 // To three significant bits, so that few lattices are searched for.
 int RoundSamples(double samples) {
   const int step =
-      std::max(static_cast<int>(std::bit_floor(static_cast<unsigned>(samples))) / 4, 4);
+      std::max(static_cast<int>(std::bit_floor(static_cast<unsigned>(samples))) / 4, 2);
   return std::max(static_cast<int>(std::lround(samples / step)), 1) * step;
 }
 
@@ -46,9 +46,9 @@ int SamplesFor(float target, int most,
   return most;
 }
 
-// Raises each value to a share of its neighbours', since a trial can miss what they found.
+// Blends each value with its neighbours', since a trial can miss what they found.
 std::vector<float> Spread(std::span<const float> values, int columns) {
-  constexpr float kShare = 0.25f;
+  constexpr float kShare = 0.7f;
   const int rows = static_cast<int>(values.size()) / columns;
   std::vector<float> spread(values.begin(), values.end());
   for (int i = 0; i < std::ssize(values); ++i) {
@@ -75,7 +75,7 @@ void ShareSamples(std::span<const float> squared_errors, double mean, std::span<
   constexpr double kMostShare = 16;
   std::vector<double> needs;
   for (const float error : squared_errors) needs.push_back(std::pow(error + 1e-14, kPower));
-  const double mean_need = std::reduce(needs.begin(), needs.end()) / std::ssize(needs);
+  const double mean_need = std::accumulate(needs.begin(), needs.end(), 0.0) / std::ssize(needs);
   for (size_t i = 0; i < needs.size(); ++i) {
     const double share = std::lerp(needs[i] / mean_need, 1.0, kEvenShare);
     samples[i] = RoundSamples(mean * std::min(share, kMostShare));
@@ -99,13 +99,12 @@ class Raytracer {
 
   // Each band keeps to `samples` on average, so that it does not depend on the others.
   void RenderAdaptively(int samples, Picture& picture) {
-    constexpr float kT = 12, kTB = 4;
-    const int trial = std::clamp<int>(samples / kT / 4, 1, 32) * 4;
+    constexpr int kSamplesPerTrial = 14;
+    const int trial = std::clamp(samples / kSamplesPerTrial / 2, 2, 64) * 2;
     std::vector<float> errors(blocks_.size());
     meter_.Begin(static_cast<double>(blocks_.size()), kCameraProgress * trial / samples);
     ForEachBlock([&](int i) {
-      const Estimate estimate =
-          estimator_.Of(blocks_[i], {std::min<int>(kTB, trial), trial}, random_.With(kTrial));
+      const Estimate estimate = estimator_.Of(blocks_[i], Batches::Of(trial), random_.With(kTrial));
       errors[i] = estimator_.SquaredError(blocks_[i], estimate);
       return Work{1, estimate.rays};
     });
@@ -194,7 +193,7 @@ Frame RenderRaytrace(const Film& film, Meter& meter) {
   const int samples = options.samples.value_or(target ? kDefaultMostSamples : kDefaultSamples);
   const Random random = Random().With(options.seed).With(film.frame());
   const Take take(film.world(), film.TimelineOf(film.Exposure()));
-  Exposure exposure(film, take, film.camera());
+  Exposure exposure(film, take, film.camera(), target ? kDefaultSamples : samples);
   const Sparks sparks = options.light_tracing ? FindSparks(exposure) : Sparks();
   if (!sparks.list.empty()) exposure.sparks = &sparks.marks;
 

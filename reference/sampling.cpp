@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace lensref::reference {
@@ -35,22 +36,25 @@ class GeneratorSearch {
 
   // The first is 1. `weight` is how much the dimension matters.
   int Next(double weight) {
+    const int best = std::exchange(first_, false) ? 1 : Best();
+    Walk(best, [&](double& product, double term) { product *= 1 + weight * term; });
+    return best;
+  }
+
+ private:
+  int Best() {
     int best = 1;
     double least = std::numeric_limits<double>::infinity();
     for (const int candidate : candidates_) {
-      if (first_) break;
       double error = 0;
       Walk(candidate, [&](double& product, double term) { error += product * term; });
       if (error >= least - 1e-9) continue;
       least = error;
       best = candidate;
     }
-    first_ = false;
-    Walk(best, [&](double& product, double term) { product *= 1 + weight * term; });
     return best;
   }
 
- private:
   template <class Visit>
   void Walk(int component, const Visit& visit) {
     size_t place = 0;
@@ -92,22 +96,27 @@ Lattice::Lattice(int size, const Camera& camera) : size_(size) {
   add(kPixelY, kPixelWeight);
 }
 
-// Aperture::Sample takes the rings of a square to the rings of the opening.
-Float2 LensPoint(const Aperture& aperture, Fraction radius, Fraction angle) {
-  const float ring = std::sqrt(ToUnit(radius)) / 2;
-  const float along = (2 * ToUnit(angle << 2) - 1) * ring;
-  const Float2 sides[] = {{ring, along}, {-along, ring}, {-ring, -along}, {along, -ring}};
-  const Float2 point = sides[angle >> 30];
-  return aperture.Sample(0.5f + point.x, 0.5f + point.y);
+Sampler::Sampler(const Camera& camera) : camera_(camera) {
+  // A disc then loses 1e-5 of its area. Blades' corners fall on steps.
+  constexpr int kStepsPerBlade = 128;
+  const Aperture& aperture = camera.lens.aperture;
+  if (!camera.HasDefocus()) {
+    outline_.resize(2);
+  } else if (!aperture.mask) {
+    const int steps = kStepsPerBlade * aperture.blades.value_or(8);
+    for (int step = 0; step <= steps; ++step) {
+      outline_.push_back(OnRing(1, static_cast<float>(step) / static_cast<float>(steps)));
+    }
+  }
 }
 
-Sample SampleOf(const Camera& camera, const Point& point) {
-  Sample sample = {.pixel = {ToUnit(point[kPixelX]), ToUnit(point[kPixelY])}};
-  if (camera.HasDefocus()) {
-    sample.lens = LensPoint(camera.lens.aperture, point[kLensRadius], point[kLensAngle]);
-  }
-  if (camera.shutter.angle > 0) sample.time = camera.shutter.Time(ToUnit(point[kTime]));
-  return sample;
+// Aperture::Sample takes the rings of a square to the rings of the opening.
+Float2 Sampler::OnRing(float radius, float turn) const {
+  const float side = std::round(4 * turn);
+  const float along = 2 * (4 * turn - side);
+  const Float2 sides[] = {{1, along}, {-along, 1}, {-1, -along}, {along, -1}};
+  const Float2 point = sides[static_cast<int>(side) % 4] * (radius / 2);
+  return camera_.lens.aperture.Sample(0.5f + point.x, 0.5f + point.y);
 }
 
 }  // namespace lensref::reference

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "optics/camera.h"
 
@@ -62,9 +63,6 @@ class Lattice {
   std::array<uint64_t, kDimensions> steps_ = {};  // In units of 2^-64.
 };
 
-// Polar, so that a lattice becomes a sunflower's spiral with no seam. `radius` is a share of area.
-Float2 LensPoint(const Aperture& aperture, Fraction radius, Fraction angle);
-
 // One ray for each pixel of a block.
 struct Sample {
   Float2 pixel;  // From 0 to 1.
@@ -72,6 +70,33 @@ struct Sample {
   float time = 0;  // In frames.
 };
 
-Sample SampleOf(const Camera& camera, const Point& point);
+// Turns points of the unit cube into samples of one camera, all of equal weight.
+class Sampler {
+ public:
+  explicit Sampler(const Camera& camera);
+
+  Sample At(const Point& point) const { return {PixelAt(point), LensAt(point), TimeAt(point)}; }
+  static Float2 PixelAt(const Point& point) {
+    return {ToUnit(point[kPixelX]), ToUnit(point[kPixelY])};
+  }
+  float TimeAt(const Point& point) const {
+    return camera_.shutter.angle > 0 ? camera_.shutter.Time(ToUnit(point[kTime])) : 0;
+  }
+  // Polar, so that a lattice becomes a sunflower's spiral with no seam.
+  Float2 LensAt(const Point& point) const {
+    const float radius = std::sqrt(ToUnit(point[kLensRadius]));
+    if (outline_.empty()) return OnRing(radius, ToUnit(point[kLensAngle]));
+    const uint64_t place = uint64_t{point[kLensAngle]} * (outline_.size() - 1);
+    const Float2* const ends = &outline_[place >> 32];
+    return (ends[0] + (ends[1] - ends[0]) * ToUnit(static_cast<Fraction>(place))) * radius;
+  }
+
+ private:
+  Float2 OnRing(float radius, float turn) const;
+
+  Camera camera_;
+  // The aperture's edge at even steps of area, back to its start. An image has no such edge.
+  std::vector<Float2> outline_;
+};
 
 }  // namespace lensref::reference

@@ -73,7 +73,7 @@ TexelGrid<float> BarrelShares(const Exposure& exposure) {
   if (exposure.barrel == 0) return {};
   std::vector<Float2> points;
   for (int i = 0; i < kPoints; ++i) {
-    points.push_back(SampleOf(exposure.film.camera(), SparkPoint(i, kPoints, {})).lens);
+    points.push_back(exposure.sampler.LensAt(SparkPoint(i, kPoints, {})));
   }
   const Float2 half = exposure.film.info().Centre();
   const auto place = [](int i) { return 2 * static_cast<float>(i) / (kSide - 1) - 1; };
@@ -174,12 +174,10 @@ void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
   const Spark& spark = sparks_.list[task.spark];
   const Part& part = film_.world().parts()[spark.part];
   const int64_t count = int64_t{task.all_packets} * kBlockPixels;
-  std::array<Sample, kBlockPixels> samples;
-  for (int i = 0; i < kBlockPixels; ++i) {
-    samples[i] =
-        SampleOf(film_.camera(), SparkPoint(int64_t{packet} * kBlockPixels + i, count, shift));
-  }
-  AimedRays aimed = {.part = spark.part, .time = samples[0].time};
+  const auto point = [&](int i) {
+    return SparkPoint(int64_t{packet} * kBlockPixels + i, count, shift);
+  };
+  AimedRays aimed = {.part = spark.part, .time = exposure_.sampler.TimeAt(point(0))};
   aimed.triangle.fill(-1);
   const Moment moment = exposure_.take.timeline().At(aimed.time);
   const View view = moment.CameraView();
@@ -190,8 +188,9 @@ void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
   BlockValues areas = {};
   std::array<size_t, kBlockPixels> pixels = {};
   for (int i = 0; i < kBlockPixels; ++i) {
-    const Float2 lens = samples[i].lens;
-    const Emitter emitter = PickEmitter(spark, *part.primitive, camera_from_mesh, samples[i].pixel);
+    const Float2 lens = exposure_.sampler.LensAt(point(i));
+    const Emitter emitter =
+        PickEmitter(spark, *part.primitive, camera_from_mesh, Sampler::PixelAt(point(i)));
     const Float2 film = view.Project(emitter.position, lens);
     const Float2 pixel = film + centre;
     const bool lands =

@@ -130,11 +130,11 @@ class PathMeter {
     length_ = std::max(length_, Length(Place(1, to) - Place(0, from)));
   }
 
-  // By default a step is half a pixel, so that the solid shows no steps.
+  // By default a step is half a pixel, so that they hardly show.
   Sweep Finish(const Film& film, Subset subset) const {
     constexpr float kMostSteps = 1024;
     const Shutter& shutter = film.camera().shutter;
-    const auto needed = static_cast<int>(std::min(2 * length_ + 1, kMostSteps));
+    const auto needed = static_cast<int>(std::round(std::clamp(2 * length_, 1.0f, kMostSteps)));
     const int steps = shutter.angle > 0 ? film.options().samples.value_or(needed) : 1;
     // A turning camera bends the paths a little.
     const Float3 margin = Float3{1, 1, 0} * (1 + 0.1f * length_);

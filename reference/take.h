@@ -15,6 +15,8 @@ struct MoverNode {
   int next = 0;    // The first node that is not below this one.
 };
 
+struct Shortlist;
+
 // Which geometry a ray can hit. By default, all of it.
 struct Subset {
   static constexpr int kAllMovers = -1;
@@ -23,6 +25,8 @@ struct Subset {
   bool still = true;
   bool posed = true;
   int mover = kAllMovers;  // Or one of World::movers.
+  // If given, it stands for all still and moving geometry. The rays must share an origin.
+  const Shortlist* shortlist = nullptr;
 };
 
 // For each part, the triangles whose emission is traced from their side. Empty lists mark none.

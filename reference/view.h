@@ -15,6 +15,8 @@ struct View {
   float near_plane = 0;       // m
   bool orthographic = false;
 
+  bool operator==(const View&) const = default;
+
   // Where a point at `local` in the camera's space lands, in pixels from the picture's centre, when
   // it is seen through the point `lens` of the aperture. For a perspective view.
   Float2 Project(Float3 local, Float2 lens) const {

@@ -76,7 +76,6 @@ void World::ListParts() {
     for (const Primitive& primitive : primitives) {
       part.primitive = &primitive;
       part.material = &model().materials[primitive.material];
-      opaque_ &= part.material->alpha_mode == AlphaMode::kOpaque;
       if (instance.posed) {
         part.slot = static_cast<int>(posed_parts_.size());
         posed_parts_.push_back(static_cast<int>(parts_.size()));

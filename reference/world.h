@@ -56,8 +56,6 @@ class World {
   const TextureStore& textures() const { return textures_; }
   const std::optional<Sky>& sky() const { return sky_; }
   bool HasLight() const { return sky_ || !model().lights.empty(); }
-  // Whether anything that a shadow ray hits stops it.
-  bool IsOpaque() const { return opaque_; }
 
  private:
   struct MeshBvh {
@@ -73,7 +71,6 @@ class World {
   embree::Device device_;
   TextureStore textures_;
   std::optional<Sky> sky_;
-  bool opaque_ = true;
 
   std::vector<Transform> still_transforms_;
   std::vector<Part> parts_;

@@ -2,7 +2,7 @@
 
 #include "reference/bvh.h"
 #include "reference/take.h"
-#include "reference/trace/packet-inl.h"
+#include "reference/trace/shortlist-inl.h"
 
 #if defined(LENSREF_REFERENCE_CAST_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LENSREF_REFERENCE_CAST_INL_H
@@ -45,11 +45,6 @@ class Query {
     hits = Select(Equal(geometry, SplatInt(-1)), hits, found);
   }
 
-  HWY_INLINE Mask Occluded(RTCScene bvh) {
-    embree::Occluded<kLanes>(valid_, bvh, packet_);
-    return Load(packet_.ray.tfar) == Splat(-kInfinity);
-  }
-
  private:
   static HWY_INLINE IntVec Id(const uint32_t* ids) { return hn::BitCast(kI, hn::Load(kU, ids)); }
   static HWY_INLINE void Put(const Vec3& a, float* x, float* y, float* z) {
@@ -78,62 +73,49 @@ HWY_INLINE Mask Crosses(const Rays& rays, const Vec3& reciprocal, const Box& box
   return hn::And(rays.active, hn::Max(enters, rays.from) <= hn::Min(leaves, rays.to));
 }
 
-// Calls `visit(bvh, first_part, rays)` with the rays in the space of one mover, if they come near.
-template <class Visit>
-HWY_INLINE void VisitMover(const Take& take, const Moment& moment, int slot, const Rays& rays,
-                           const Visit& visit) {
-  constexpr float kEmbreeLimit = 1e18f;
-  const Mover& mover = take.world().movers()[slot];
-  const Transform mesh_from_world = Inverse(moment.WorldFromMover(slot));
-  Rays local = rays;
-  local.origin = TransformPoint(mesh_from_world, rays.origin);
-  local.direction = TransformDirection(mesh_from_world, rays.direction);
-  // A mesh that is scaled to nothing gives rays that are not finite.
-  const Vec size = Dot(Abs(local.origin) + Abs(local.direction), Grey(Splat(1)));
-  local.active = hn::And(rays.active, size < Splat(kEmbreeLimit));
-  local.active = Crosses(local, Reciprocal(local.direction), mover.box);
-  if (Any(local.active)) visit(mover.bvh, mover.first_part, local);
-}
+// The filter that skips back faces is slow, so it is for rays that are known to meet one.
+enum class BackFaces { kHit, kSkip };
 
-// Visits each BVH of `subset` that the rays may hit. `visit` may shorten or stop `rays`.
-template <class Visit>
-HWY_INLINE void VisitBvhs(const Take& take, const Moment& moment, Subset subset, const Rays& rays,
-                          const Visit& visit) {
-  if (subset.still && take.world().still_bvh()) visit(take.world().still_bvh(), 0, rays);
-  if (subset.posed && take.posed_bvh()) visit(take.posed_bvh(), 0, rays);
-  if (subset.mover >= 0) VisitMover(take, moment, subset.mover, rays, visit);
+// Replaces the `hits` that it finds something nearer for.
+HWY_NOINLINE inline void CastAtBvhs(const Take& take, const Moment& moment, Subset subset,
+                                    Rays rays, BackFaces back_faces, Hits& hits) {
+  const RTCFilterFunctionN filter = back_faces == BackFaces::kSkip ? RejectBackFaces : nullptr;
+  const auto cast = [&](RTCScene bvh, int first_part, const Rays& local) {
+    Query(local, moment.progress).Intersect(bvh, first_part, filter, hits);
+    rays.to = hits.distance;
+  };
+  const auto cast_at_mover = [&](int slot) {
+    const Mover& mover = take.world().movers()[slot];
+    Rays local = InSpaceOf(moment.WorldFromMover(slot), rays);
+    local.active = Crosses(local, Reciprocal(local.direction), mover.box);
+    if (Any(local.active)) cast(mover.bvh, mover.first_part, local);
+  };
+  rays.to = hits.distance;
+  if (subset.still && take.world().still_bvh()) cast(take.world().still_bvh(), 0, rays);
+  if (subset.posed && take.posed_bvh()) cast(take.posed_bvh(), 0, rays);
+  if (subset.mover >= 0) cast_at_mover(subset.mover);
   const std::vector<MoverNode>& tree = take.mover_tree();
   if (subset.mover != Subset::kAllMovers || tree.empty()) return;
   const Vec3 reciprocal = Reciprocal(rays.direction);
   for (size_t index = 0; index < tree.size();) {
     const MoverNode& node = tree[index];
     const bool crossed = Any(Crosses(rays, reciprocal, node.box));
-    if (crossed && node.mover >= 0) VisitMover(take, moment, node.mover, rays, visit);
+    if (crossed && node.mover >= 0) cast_at_mover(node.mover);
     index = crossed ? index + 1 : node.next;
   }
 }
 
-// The filter that skips back faces is slow, so it is for rays that are known to meet one.
-enum class BackFaces { kHit, kSkip };
-
-HWY_INLINE Hits Closest(const Take& take, const Moment& moment, Subset subset, Rays rays,
+HWY_INLINE Hits Closest(const Take& take, const Moment& moment, Subset subset, const Rays& rays,
                         BackFaces back_faces) {
   Hits hits = {rays.to, SplatInt(-1), SplatInt(0), Zero(), Zero(), Grey(Zero())};
-  const RTCFilterFunctionN filter = back_faces == BackFaces::kSkip ? RejectBackFaces : nullptr;
-  VisitBvhs(take, moment, subset, rays, [&](RTCScene bvh, int first_part, const Rays& local) {
-    Query(local, moment.progress).Intersect(bvh, first_part, filter, hits);
-    rays.to = hits.distance;
-  });
-  return hits;
-}
-
-// The active rays that hit anything.
-HWY_INLINE Mask Blocked(const Take& take, const Moment& moment, Rays rays) {
-  const Mask asked = rays.active;
-  VisitBvhs(take, moment, {}, rays, [&](RTCScene bvh, int /*first_part*/, const Rays& local) {
-    rays.active = Without(rays.active, Query(local, moment.progress).Occluded(bvh));
-  });
-  return Without(asked, rays.active);
+  if (subset.shortlist) {
+    CastAtShortlist(take.world(), moment, *subset.shortlist, rays, hits);
+    if (!take.posed_bvh()) return hits;
+    subset = {.still = false, .mover = Subset::kNoMovers};
+  }
+  Hits nearest = hits;
+  CastAtBvhs(take, moment, subset, rays, back_faces, nearest);
+  return nearest;
 }
 
 }  // namespace lensref::reference::HWY_NAMESPACE

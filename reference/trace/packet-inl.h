@@ -145,6 +145,17 @@ struct Rays {
   Mask active;
 };
 
+// Distances along the rays stay the same. A mesh that is scaled to nothing stops them all.
+HWY_INLINE Rays InSpaceOf(const Transform& world_from_mesh, Rays rays) {
+  constexpr float kEmbreeLimit = 1e18f;
+  const Transform mesh_from_world = Inverse(world_from_mesh);
+  rays.origin = TransformPoint(mesh_from_world, rays.origin);
+  rays.direction = TransformDirection(mesh_from_world, rays.direction);
+  const Vec size = Dot(Abs(rays.origin) + Abs(rays.direction), Grey(Splat(1)));
+  rays.active = hn::And(rays.active, size < Splat(kEmbreeLimit));
+  return rays;
+}
+
 struct Hits {
   Vec distance;
   IntVec part;  // In World::parts; -1 is a miss.

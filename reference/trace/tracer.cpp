@@ -12,14 +12,14 @@ class Shader {
   explicit Shader(Tracer& tracer)
       : tracer_(tracer), take_(tracer.take_), world_(take_.world()), moment_(tracer.moment_) {}
 
-  HWY_INLINE Hits Cast(const Rays& rays, Subset subset, BackFaces back_faces) {
-    Count(rays);
+  Hits Cast(const Rays& rays, Subset subset, BackFaces back_faces) {
+    tracer_.rays_ += static_cast<int64_t>(hn::CountTrue(kF, rays.active));
     return Closest(take_, moment_, subset, rays, back_faces);
   }
 
   // Gives `layer` the colour and alpha of its hits. Returns the lanes that hit a back face that is
   // not to be seen; those are left clear.
-  HWY_INLINE Mask Shade(const Rays& rays, BackFaces back_faces, Layer& layer) {
+  HWY_NOINLINE Mask Shade(const Rays& rays, BackFaces back_faces, Layer& layer) {
     const Hits& hits = layer.hits;
     const Mask sky = hn::And(rays.active, Missed(hits));
     layer.colour = Any(sky) ? Only(sky, Background(rays.direction)) : Grey(Zero());
@@ -66,10 +66,6 @@ class Shader {
   static HWY_INLINE Vec RoundingError(const Rays& rays, Vec distance) {
     return hn::MulAdd(distance, Splat(1e-5f), Largest(Abs(rays.origin)) * Splat(1e-6f)) +
            Splat(1e-12f);
-  }
-
-  HWY_INLINE void Count(const Rays& rays) {
-    tracer_.rays_ += static_cast<int64_t>(hn::CountTrue(kF, rays.active));
   }
 
   HWY_INLINE Vec PixelWidth(Vec depth) const {
@@ -124,9 +120,6 @@ class Shader {
 
   // Both sides of a triangle cast a shadow, in proportion to its alpha.
   HWY_INLINE Vec Transmittance(Rays rays) {
-    Count(rays);
-    rays.active = Blocked(take_, moment_, rays);
-    if (world_.IsOpaque()) return hn::IfThenZeroElse(rays.active, Splat(1));
     Vec clear = Splat(1);
     while (Any(rays.active)) {
       const Hits hits = Cast(rays, {}, BackFaces::kHit);
@@ -164,23 +157,22 @@ void Tracer::SetTime(double time) {
 Layer Tracer::NextLayer(Rays& rays) {
   Shader shader(*this);
   Layer result;
-  Rays pending = rays;
-  BackFaces back_faces = BackFaces::kHit;
-  for (bool first = true; first || Any(pending.active); first = false) {
-    Layer layer;
-    layer.hits = shader.Cast(pending, subset_, back_faces);
-    const Mask culled = shader.Shade(pending, back_faces, layer);
-    result = first ? layer
-                   : Layer{result.colour + layer.colour, result.alpha + layer.alpha,
-                           Select(pending.active, layer.hits, result.hits)};
-    // A culled ray is cast again from where it was, as a front face may lie in the same plane.
-    if (Any(culled)) back_faces = BackFaces::kSkip;
-    pending.from = Select(Without(pending.active, culled),
-                          Shader::Beyond(pending, layer.hits.distance), pending.from);
-    pending.active = hn::And(pending.active, layer.alpha == Zero());
+  result.hits = shader.Cast(rays, subset_, BackFaces::kHit);
+  const Mask culled = shader.Shade(rays, BackFaces::kHit, result);
+  // A culled ray is cast again from where it was, as a front face may lie in the same plane.
+  rays.from = Select(culled, rays.from, Shader::Beyond(rays, result.hits.distance));
+  const Mask asked = rays.active;
+  rays.active = hn::And(asked, result.alpha == Zero());
+  while (Any(rays.active)) {
+    Layer next;
+    next.hits = shader.Cast(rays, subset_, BackFaces::kSkip);
+    shader.Shade(rays, BackFaces::kSkip, next);
+    result = {result.colour + next.colour, result.alpha + next.alpha,
+              Select(rays.active, next.hits, result.hits)};
+    rays.from = Select(rays.active, Shader::Beyond(rays, next.hits.distance), rays.from);
+    rays.active = hn::And(rays.active, next.alpha == Zero());
   }
-  rays.from = pending.from;
-  rays.active = Without(rays.active, Missed(result.hits));
+  rays.active = Without(asked, Missed(result.hits));
   return result;
 }
 

@@ -1,0 +1,1 @@
+lensref_test(reference lensref_reference lensref_metrics)

@@ -1,0 +1,51 @@
+// Against Blender Cycles, and on Khronos's sample models.
+
+#include "image/colour.h"
+#include "metrics/errors.h"
+#include "tests/reference/studio.h"
+#include "tests/support/paths.h"
+
+namespace lensref::test {
+namespace {
+
+TEST_CASE("raytrace agrees with Cycles, to within the noise of its 4096 samples") {
+  const std::optional<Path> folder = SharedPath("data/cycles");
+  if (!folder) return;
+  for (const auto& [name, noise_floor] : {std::pair("layers", 0.0004), std::pair("bokeh", 0.0059),
+                                          std::pair("motion", 0.0003), std::pair("both", 0.0024)}) {
+    CAPTURE(name);
+    const Scene scene = LoadScene(*folder / name / "scene.toml");
+    const Rendering ours =
+        Renderer(scene).Render(scene.file().time.frame, With(Method::kRaytrace, 256));
+    const ImageRef truth = ReadColour(*folder / name / "truth.exr");
+    const ErrorSums errors = ColourErrors(RgbOf(*truth), RgbOf(ours.frame.Get(kColour)));
+    CHECK(errors.RmseTonemapped() <= 1.5 * noise_floor + 0.001);
+    CHECK(errors.EnergyRatio() == Near(1, 0.005));
+  }
+}
+
+TEST_CASE("every sample model shows something, and the same by pinhole and by raytrace") {
+  const std::optional<Path> folder = SharedPath("data/gltf");
+  if (!folder) return;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(*folder)) {
+    const Path& path = entry.path();
+    if (path.extension() != ".gltf" && path.extension() != ".glb") continue;
+    CAPTURE(path);
+    const Scene scene =
+        LoadScene(path, ParseSettings("image.width=160,image.height=90,image.supersample=4", {}));
+    Renderer renderer(scene);
+    const Frame pinhole = renderer.Render(0, {}).frame;
+    const Frame traced = renderer.Render(0, With(Method::kRaytrace, 16)).frame;
+    CHECK(Sum(traced.Get(kColour), 0) > 1);
+    // Clipped, since a glint on polished metal holds much energy and few samples find it.
+    const auto clipped_mean = [](const Image& image) {
+      const Image clipped = Paint(
+          image.shape(), [&](int c, int x, int y) { return std::min(image.At(c, x, y), 1.0f); });
+      return MeanIn(clipped, {0, 0, image.width(), image.height()});
+    };
+    CHECK(clipped_mean(pinhole.Get(kColour)) / clipped_mean(traced.Get(kColour)) == Near(1, 0.1));
+  }
+}
+
+}  // namespace
+}  // namespace lensref::test
