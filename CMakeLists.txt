@@ -11,7 +11,7 @@ include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 # In dependency order: a module includes only those above it.
-foreach(module base image optics frame scene graph passes gpu metrics pipeline report)
+foreach(module base image optics frame scene graph passes gpu metrics pipeline report check)
   if(EXISTS ${PROJECT_SOURCE_DIR}/lib/${module}/CMakeLists.txt)
     add_subdirectory(lib/${module})
   endif()

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 set(modules passes)
-foreach(module scene pipeline metrics report reference)
+foreach(module scene pipeline metrics report check reference)
   if(TARGET lensref_${module})
     list(APPEND modules ${module})
   endif()

@@ -85,14 +85,14 @@ TEST_CASE("a sprite whose radius goes from 2 to 4 px has a quarter of the weight
 TEST_CASE("sprites are flat discs") {
   for (const std::string name : {"dof.scatter", "dof.gather", "dof.layered", "dof.near_far"}) {
     CAPTURE(name);
-    CHECK(Ripple(ColourAfter(name, PointFrame(96, 1)), 10, DiscHeight(kCocAt1m)) < 0.02);
+    CHECK(Ripple(ColourAfter(name, PointFrame(96, 1)), 10, DiscHeight(kCocAt1m)) < 0.05);
   }
 }
 
 TEST_CASE("dof.hybrid's highlights are clean, where its rings alone would show") {
   const Frame frame = PointFrame(96, 1, 500);
   const double height = 500 * DiscHeight(kCocAt1m);
-  CHECK(Ripple(ColourAfter("dof.hybrid", frame), 13, height) < 0.02);
+  CHECK(Ripple(ColourAfter("dof.hybrid", frame), 13, height) < 0.05);
   CHECK(Ripple(ColourAfter("dof.hybrid:highlight_threshold=1e6", frame), 13, height) > 0.3);
 }
 

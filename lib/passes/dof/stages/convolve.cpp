@@ -189,11 +189,12 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, const Radii& radii,
   const float texels = radii.largest / static_cast<float>(radii.factor);
   const bool even = radii.map.shape == Shape{1, 1};
   const int last_row = even ? 1 : std::max(1, static_cast<int>(std::ceil(texels * kRowsPerTexel)));
+  const float shrink =
+      radii.smooth ? SquaredRadiusOfResampling(radii.factor) : KernelShrink(radii.factor);
   std::vector<Kernel> kernels;
   for (int row = 0; row <= last_row; ++row) {
     const float radius = texels * static_cast<float>(row) / static_cast<float>(last_row);
-    kernels.push_back(
-        kernel(std::sqrt(std::max(radius * radius - KernelShrink(radii.factor), 0.0f))));
+    kernels.push_back(kernel(std::sqrt(std::max(radius * radius - shrink, 0.0f))));
   }
   Bank bank = MakeBank(kernels);
   const Buffer result = plan.Create("convolved", source.shape);
@@ -211,7 +212,8 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, const Radii& radii,
   return result;
 }
 
-Buffer AddGaussianBlur(Plan& plan, const Buffer& source, const Radii& radii) {
+Buffer AddGaussianBlur(Plan& plan, const Buffer& source, Radii radii) {
+  radii.smooth = true;
   const Buffer across =
       AddConvolution(plan, source, radii, [](float r) { return GaussianLine(r, false); });
   return AddConvolution(plan, across, radii, [](float r) { return GaussianLine(r, true); });

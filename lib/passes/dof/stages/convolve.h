@@ -17,6 +17,8 @@ struct Radii {
   float largest = 0;  // In the frame's pixels. Larger radii are cut to it.
   // Leaves pixels with a larger radius unblurred, where nothing will read them.
   bool skip_larger = false;
+  // The kernel has no edge, which a coarse grid would widen.
+  bool smooth = false;
 };
 
 // `source` has two channels or four. Kernels are shrunk for the blur that resampling adds. `plus`
@@ -25,7 +27,7 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, const Radii& radii,
                       const KernelOfRadius& kernel, const std::optional<Buffer>& plus = {});
 
 // A Gaussian with the variance of a disc: horizontal, then vertical.
-Buffer AddGaussianBlur(Plan& plan, const Buffer& source, const Radii& radii);
+Buffer AddGaussianBlur(Plan& plan, const Buffer& source, Radii radii);
 
 inline Radii RadiiOf(const CocMap& coc) { return {coc.buffer, 1, coc.Radius()}; }
 

@@ -101,6 +101,8 @@ std::vector<PatternTap> Ring(const Aperture& aperture, float inner, float outer,
 // Rounding to texels changes a ring's size, so take the radius that leaves it nearest the band's.
 std::vector<PatternTap> BestRing(const Aperture& aperture, float inner, float outer, int turn) {
   constexpr int kTries = 16;
+  // The band's mean squared radius, less what a ring overstates while it is partly covered.
+  const float wanted = (inner * inner + outer * outer) / 2 - (outer - inner) * (outer - inner) / 3;
   std::vector<std::vector<PatternTap>> rings;
   for (int i = 0; i < kTries; ++i) {
     rings.push_back(Ring(aperture, inner, outer, turn,
@@ -110,7 +112,7 @@ std::vector<PatternTap> BestRing(const Aperture& aperture, float inner, float ou
     float excess = 0;
     for (const PatternTap& tap : ring) {
       const float gauge = aperture.Gauge(tap.offset * -1);
-      excess += gauge * gauge - (inner * inner + outer * outer) / 2;
+      excess += gauge * gauge - wanted;
     }
     return std::abs(excess);
   });

@@ -1,0 +1,114 @@
+#include "jobs/check.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/cases_report.h"
+#include "app/shared_options.h"
+
+namespace lensref {
+namespace {
+
+Json ToJson(const CheckedCase& checked) {
+  const check::Finding& finding = checked.finding;
+  Json json = {{"name", checked.name},       {"effect", check::EffectName(checked.effect)},
+               {"summary", checked.summary}, {"pass", finding.faults.empty()},
+               {"faults", Json::array()},    {"figures", finding.figures}};
+  for (const auto& [id, message] : finding.faults)
+    json["faults"].push_back({{"id", id}, {"message", message}});
+  if (!finding.skipped.empty()) json["skipped"] = finding.skipped;
+  return json;
+}
+
+// Returns whether every case passed.
+bool Print(const std::vector<CheckedCase>& cases, Console& console) {
+  Json listed = Json::array();
+  int judged = 0;
+  int passed = 0;
+  for (const CheckedCase& checked : cases) {
+    listed.push_back(ToJson(checked));
+    const check::Finding& finding = checked.finding;
+    if (!finding.skipped.empty()) {
+      console.Say("skip {:<20} {}", checked.name, finding.skipped);
+      continue;
+    }
+    ++judged;
+    passed += finding.faults.empty() ? 1 : 0;
+    if (finding.faults.empty()) console.Say("ok   {:<20} {}", checked.name, checked.summary);
+    for (const check::Fault& fault : finding.faults)
+      console.Say("FAIL {:<20} {}", checked.name, fault.message);
+  }
+  console.Say("\n{} of {} cases pass", passed, judged);
+  console.SayJson({{"pass", passed == judged}, {"cases", listed}});
+  return passed == judged;
+}
+
+class Check : public Command {
+ public:
+  void Declare(Options& options) override {
+    options.Add(
+        {.names = "SUBJECT",
+         .help = "A pipeline file (.toml), or a pass as NAME[:key=value,...]; several make a chain",
+         .repeats = true},
+        [this](const std::string& text) { job_.passes.push_back(ParseCheckSubject(text)); });
+    options.Add(
+        {"--write-inputs", "DIR", "Write the inputs as EXR, for an engine to run its effect on"},
+        inputs_);
+    options.Add(
+        {"--results", "DIR", "Judge what the engine made of them, saved under the same names"},
+        job_.results);
+    options.Add(
+        {.names = "--effect",
+         .value = "dof|motion|bloom",
+         .help = "The cases to run; by default, those of what the subject does",
+         .repeats = true},
+        [this](const std::string& name) { job_.effects.push_back(check::ParseEffect(name)); });
+    options.Add({.names = "--case", .value = "NAME", .help = "Run only this case", .repeats = true},
+                [this](const std::string& name) { job_.cases.push_back(name); });
+    table_.Choice("shutter", job_.shutter, {"trailing", "centred", "leading"},
+                  "The side of the object on which its streak should lie");
+    options.Add(table_);
+    DeclareBackend(options, job_.backend);
+    DeclareReports(options, job_.reports);
+  }
+
+  Status Run(Console& console) override {
+    const bool given[] = {!job_.passes.empty(), !inputs_.empty(), !job_.results.empty()};
+    if (std::ranges::count(given, true) != 1)
+      Fail("give one of: a pipeline file or a pass, --write-inputs, or --results");
+    if (!inputs_.empty()) return WriteInputs(console);
+    job_.progress = console.ProgressBar("Checking");
+    if (Print(RunCheck(job_), console)) return Status::kDone;
+    if (job_.reports.html_folder.empty())
+      console.Say("--report DIR shows each result beside the right one");
+    return Status::kComparisonFailed;
+  }
+
+ private:
+  Status WriteInputs(Console& console) const {
+    Json files = Json::array();
+    for (const Path& file : WriteCheckInputs(job_, inputs_)) files.push_back(file.string());
+    console.Say(
+        "Wrote {} inputs to {}. Save each result under its input's name in another folder, and "
+        "give that to --results.",
+        files.size(), inputs_.string());
+    console.SayJson({{"inputs", files}});
+    return Status::kDone;
+  }
+
+  CheckJob job_;
+  Path inputs_;
+  ParamTable table_;
+};
+
+}  // namespace
+
+CommandType CheckCommand() {
+  return {"check",
+          "Run the known failures against a pipeline, a pass or an engine, and name each fault",
+          {"check my_dof.toml --report faults", "check dof.disc",
+           "check --write-inputs inputs --effect motion", "check --results returned"},
+          std::make_unique<Check>()};
+}
+
+}  // namespace lensref

@@ -1,0 +1,1 @@
+lensref_module(check PUBLIC lensref_frame)

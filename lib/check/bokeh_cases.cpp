@@ -1,0 +1,236 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "check/dof_lens.h"
+#include "check/measure.h"
+
+namespace lensref::check {
+namespace {
+
+// A black wall holds one bright pixel, for size and energy, and a blob, for place. They lie this
+// far to the left and to the right, and each has the square about it to itself.
+constexpr int kApart = 160;
+constexpr double kPointEnergy = 256;
+constexpr double kFlatness = 0.05;
+
+Surface PointAndBlob(int x, int y, float depth) {
+  return {Grey(x == -kApart && y == 0 ? kPointEnergy : Blob(x - kApart, y)), depth};
+}
+
+Chart PointChart(float depth, int width = 1920) {
+  return {.paint = [=](int x, int y) { return PointAndBlob(x, y, depth); },
+          .camera = DofCamera(),
+          .width = width,
+          .half_width = 2 * kApart,
+          .half_height = kApart};
+}
+
+Spot PointOf(const Image& crop) {
+  return MeasureSpot(crop, [](int x, int) { return x < 0 ? 1 : 0; });
+}
+
+// Of the disc with the same variance, less that of the source's pixel and the film's.
+double RadiusOf(const Spot& spot) {
+  return std::sqrt(std::max(2 * (spot.xx + spot.yy - 1.0 / 3), 0.0));
+}
+
+// The blob is drawn as a disc with a soft edge, which is near enough to look at.
+ImageRef RightBokeh(const Image& crop, double radius, double share = 1) {
+  return PaintLike(crop, [=](int x, int y) {
+    const double inside = radius - std::hypot(std::abs(x) - kApart, y);
+    const double light = x < 0
+                             ? kPointEnergy * std::clamp(inside + 0.5, 0.0, 1.0)
+                             : kBlobEnergy * std::erfc(-inside / std::sqrt(2 * kBlobVariance)) / 2;
+    return Grey(share * light / (std::numbers::pi * radius * radius));
+  });
+}
+
+std::string_view RadiusHint(double ratio) {
+  if (IsAbout(ratio, 2)) return ": diameter used as radius?";
+  if (IsAbout(ratio, 0.5)) return ": radius used as diameter, or scaled twice for half resolution?";
+  if (std::abs(ratio - 0.975) < 0.004)
+    return ": focus distance used in place of focus distance minus focal length?";
+  return "";
+}
+
+void JudgeRadius(double radius, double right, Finding& finding) {
+  finding.figures["radius"] = radius;
+  const double ratio = radius / right;
+  if (radius < 1) {
+    finding.faults.push_back(
+        {"no-blur", fmt::format("is not blurred, where the radius should be {:.2f} px", right)});
+  } else if (std::abs(ratio - 1) > kSizeTolerance) {
+    finding.faults.push_back({"radius", fmt::format("radius is {}{} ({:.2f} px, not {:.2f})",
+                                                    DescribeRatio(ratio, "large", "small"),
+                                                    RadiusHint(ratio), radius, right)});
+  }
+}
+
+// The largest departure from the mean, well inside the rim.
+double Unevenness(const Image& crop, const Spot& spot) {
+  const double inner = std::min(0.7 * 2 * std::sqrt(std::min(spot.xx, spot.yy)), kApart / 2.0);
+  std::vector<double> values;
+  for (int y = -kApart; y < kApart; ++y) {
+    for (int x = -2 * kApart; x < 0; ++x) {
+      if (std::hypot(x - spot.x, y - spot.y) <= inner) values.push_back(ValueAt(crop, 1, x, y));
+    }
+  }
+  double mean = 0;
+  for (const double value : values) mean += value / static_cast<double>(values.size());
+  if (!(mean > 0)) return 1;
+  const auto [least, most] = std::ranges::minmax(values);
+  return std::max(most / mean - 1, 1 - least / mean);
+}
+
+void JudgeShape(const Image& crop, const Spot& spot, Finding& finding) {
+  const double aspect = std::sqrt(std::max(spot.xx, 0.01) / std::max(spot.yy, 0.01));
+  if (std::abs(aspect - 1) > 2 * kSizeTolerance) {
+    const bool as_picture = IsAbout(std::max(aspect, 1 / aspect), 16.0 / 9);
+    finding.faults.push_back(
+        {"aspect", fmt::format("bokeh is {:.2f} times as wide as it is tall{}", aspect,
+                               as_picture ? ": offsets in UV, without the aspect ratio?" : "")});
+  }
+  const double unevenness = finding.figures["unevenness"] = Unevenness(crop, spot);
+  if (unevenness > kFlatness) {
+    finding.faults.push_back(
+        {"uneven",
+         fmt::format(
+             "bokeh is not a flat disc: it varies by {:.0f}%; too few samples, or uneven weights?",
+             100 * unevenness)});
+  }
+}
+
+Finding JudgeBokeh(const Image& crop, double right) {
+  Finding finding = {.expected = RightBokeh(crop, right)};
+  const Spot point = PointOf(crop);
+  JudgeEnergy(point.energy / kPointEnergy, finding);
+  if (point.energy == 0) return finding;
+  JudgeRadius(RadiusOf(point), right, finding);
+  if (RadiusOf(point) >= 3) JudgeShape(crop, point, finding);
+  const Spot blob = MeasureSpot(crop, [](int x, int) { return x >= 0 ? 1 : 0; });
+  if (blob.energy > 0) JudgeShift(blob.x - kApart, blob.y, finding);
+  return finding;
+}
+
+Case PointCase(const std::string& name, std::string_view where, float depth) {
+  return {name,
+          Effect::kDof,
+          fmt::format("A point {} becomes a flat disc of radius {:.2f} px, with all its energy",
+                      where, RadiusAt(depth)),
+          {PointChart(depth).AsProbe(name)},
+          [=](const Results& results) { return JudgeBokeh(*results[0], RadiusAt(depth)); }};
+}
+
+// A radius that is wrong by one factor at every width is the other cases' to report.
+Case ResolutionCase() {
+  const auto judge = [](const Results& results) {
+    Finding finding = {.shown = results[2], .expected = RightBokeh(*results[2], RadiusAt(1, 3840))};
+    double radii[3] = {};
+    double ratios[3] = {};
+    for (int i = 0; i < 3; ++i) {
+      radii[i] = finding.figures[fmt::format("radius_at_{}", 960 << i)] =
+          RadiusOf(PointOf(*results[i]));
+      ratios[i] = radii[i] / RadiusAt(1, 960 << i);
+    }
+    const auto strays = [&](double ratio) {
+      return std::abs(ratio - 1) > kSizeTolerance &&
+             std::abs(ratio - ratios[1]) > kSizeTolerance * ratios[1];
+    };
+    if (strays(ratios[0]) || strays(ratios[2])) {
+      finding.faults.push_back(
+          {"resolution",
+           fmt::format("blur size depends on resolution: the radius is {:.2f}, {:.2f} and {:.2f} "
+                       "px at widths of 960, 1920 "
+                       "and 3840, not {:.2f}, {:.2f} and {:.2f}; a size or a limit in pixels?",
+                       radii[0], radii[1], radii[2], RadiusAt(1, 960), RadiusAt(1),
+                       RadiusAt(1, 3840))});
+    }
+    return finding;
+  };
+  return {
+      "dof-resolution",
+      Effect::kDof,
+      "The radius doubles with the picture's width",
+      {PointChart(1, 960).AsProbe("dof-near-point-960"), PointChart(1).AsProbe("dof-near-point"),
+       PointChart(1, 3840).AsProbe("dof-near-point-3840")},
+      judge};
+}
+
+// A half-transparent pane in focus, with a red mark on it, before the wall at 4 m.
+Frame PaneFrame(bool with_layers) {
+  constexpr float kAlpha = 0.5f;
+  const auto mark = [](int x, int y) { return x == 0 && y == 0 ? 1.0f : 0.0f; };
+  Chart chart = PointChart(4);
+  const Frame wall = chart.Paint();
+  chart.paint = [&](int x, int y) { return Surface{{mark(x, y), 0, 0}, 2}; };
+  Frame frame = chart.Paint();
+
+  const Shape shape = wall.Get(kColour).shape();
+  Image colour(shape);
+  Image colours(shape.WithSlices(2));
+  Image depths(shape.WithChannels(1).WithSlices(2));
+  for (int y = 0; y < shape.height; ++y) {
+    for (int c = 0; c < 4; ++c) {
+      for (int x = 0; x < shape.width; ++x) {
+        const float front = colours.At(c, x, y) = c == 3 ? kAlpha : frame.Get(kColour).At(c, x, y);
+        const float back = colours.At(4 + c, x, y) = wall.Get(kColour).At(c, x, y);
+        colour.At(c, x, y) = front + (1 - kAlpha) * back;
+      }
+    }
+    std::fill_n(depths.Row(0, y), shape.width, 2);
+    std::fill_n(depths.Row(1, y), shape.width, 4);
+  }
+  frame.Set(kColour, std::move(colour));
+  if (!with_layers) return frame;
+  frame.Set(kLayerColour, std::move(colours));
+  frame.Set(kLayerDepth, std::move(depths));
+  for (const auto name : {kLayerVelocity, kLayerNext})
+    frame.Set(name, Image({shape.width, shape.height, 2, 2}, 0));
+  return frame;
+}
+
+Case PaneCase() {
+  const auto probe = [](std::string name, bool with_layers) {
+    Probe pane = PointChart(4).AsProbe(std::move(name));
+    pane.frame = [=](int) { return PaneFrame(with_layers); };
+    return pane;
+  };
+  const auto judge = [](const Results& results) {
+    const Image& crop = *results[0];
+    Finding finding = {.expected = RightBokeh(crop, RadiusAt(4), 0.5)};
+    if (LargestError(crop, *results[1], Whole(crop)) < kCoverageTolerance) {
+      finding.skipped = "it does not use hidden layers";
+      return finding;
+    }
+    const double mark = finding.figures["mark"] = ValueAt(crop, 0, 0, 0);
+    if (std::abs(mark - 1) > kCoverageTolerance) {
+      finding.faults.push_back({"pane", fmt::format("a pane takes the blur of what is behind it: a "
+                                                    "mark on it keeps {:.0f}% of its contrast",
+                                                    100 * mark)});
+    }
+    JudgeEnergy(PointOf(crop).energy / (kPointEnergy / 2), finding);
+    JudgeRadius(RadiusOf(PointOf(crop)), RadiusAt(4), finding);
+    return finding;
+  };
+  return {"dof-pane",
+          Effect::kDof,
+          "A mark on a pane stays sharp, and a point behind it is blurred",
+          {probe("dof-pane", true), probe("dof-pane-flattened", false)},
+          judge};
+}
+
+}  // namespace
+
+std::vector<Case> BokehCases() {
+  return {PointCase("dof-near-point", "at 1 m", 1), PointCase("dof-far-point", "at 4 m", 4),
+          PointCase("dof-sky-point", "in the sky", std::numeric_limits<float>::infinity()),
+          ResolutionCase(), PaneCase()};
+}
+
+Telltale DofTelltale() {
+  return {PointChart(4).AsProbe("dof-far-point"), PointChart(2).AsProbe("dof-sharp-point")};
+}
+
+}  // namespace lensref::check

@@ -1,0 +1,71 @@
+// The conformance suite: small inputs whose right result is known, and what each wrong result
+// means.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "frame/frame.h"
+
+namespace lensref::check {
+
+enum class Effect { kDof, kMotion, kBloom };
+
+// "dof", "motion" or "bloom". Parsing throws, with the nearest name, for anything else.
+std::string EffectName(Effect effect);
+Effect ParseEffect(std::string_view name);
+
+inline constexpr double kCoverageTolerance = 0.03;  // Also on contrast.
+inline constexpr double kSizeTolerance = 0.02;      // Also on energy.
+inline constexpr double kShiftTolerance = 0.25;     // Pixels.
+
+// One input. The effect runs on its frames in order, from no history, and the last result is
+// judged.
+struct Probe {
+  std::string name;
+  std::function<Frame(int index)> frame;
+  Shape shape;
+  Rect crop;  // The part that is measured and shown.
+  int frames = 1;
+  bool has_bad_pixel = false;
+};
+
+struct Fault {
+  std::string id;  // Stable, for scripts.
+  std::string message;
+};
+
+struct Finding {
+  std::vector<Fault> faults;
+  std::map<std::string, double> figures;
+  std::string skipped;  // Why the case does not apply.
+  ImageRef shown;       // The result that shows the fault best; by default the first.
+  ImageRef expected;    // What it should have been.
+};
+
+// The RGBA crop of each probe's result.
+using Results = std::vector<ImageRef>;
+
+struct Case {
+  std::string name;
+  Effect effect = Effect::kDof;
+  std::string summary;
+  std::vector<Probe> probes;
+  std::function<Finding(const Results&)> judge;
+};
+
+std::vector<Case> DofCases();
+std::vector<Case> MotionCases(ShutterTiming timing);
+std::vector<Case> BloomCases();
+
+// Two inputs that differ only in what an effect responds to, by which it is recognised.
+struct Telltale {
+  Probe with, without;
+};
+Telltale DofTelltale();
+Telltale MotionTelltale();
+Telltale BloomTelltale();
+
+}  // namespace lensref::check

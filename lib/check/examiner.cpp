@@ -1,0 +1,88 @@
+#include "check/examiner.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "check/measure.h"
+
+namespace lensref::check {
+namespace {
+
+Image Cropped(const Image& image, Rect crop) {
+  Image cropped({crop.width, crop.height, 4});
+  for (int c = 0; c < 4; ++c) {
+    for (int y = 0; y < crop.height; ++y)
+      std::copy_n(image.Row(c, crop.y + y) + crop.x, crop.width, cropped.Row(c, y));
+  }
+  return cropped;
+}
+
+int64_t CountNonFinite(const Image& image) {
+  int64_t count = 0;
+  for (int y = 0; y < image.height(); ++y) {
+    for (int x = 0; x < image.width(); ++x) {
+      const auto finite = [&](int c) { return std::isfinite(image.At(c, x, y)); };
+      count += finite(0) && finite(1) && finite(2) ? 0 : 1;
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+Frame FrameOfProbe(const Probe& probe, int index) {
+  Frame frame = probe.frame(index);
+  frame.info.number = index;
+  return frame;
+}
+
+const Examiner::Seen& Examiner::Run(const Probe& probe) {
+  if (const auto found = seen_.find(probe.name); found != seen_.end()) return found->second;
+  const ImageRef result = subject_(probe);
+  if (result->shape() != probe.shape) {
+    Fail("the result of {} is {}x{}, but its input is {}x{}", probe.name, result->width(),
+         result->height(), probe.shape.width, probe.shape.height);
+  }
+  return seen_[probe.name] = {Share(Cropped(*result, probe.crop)),
+                              probe.has_bad_pixel ? 0 : CountNonFinite(*result)};
+}
+
+Finding Examiner::Examine(const Case& examined) {
+  Results results;
+  for (const Probe& probe : examined.probes) {
+    const Seen& seen = Run(probe);
+    // No measure can be trusted then, and none may pass.
+    if (seen.non_finite > 0) {
+      return {
+          .faults =
+              {{"non-finite",
+                fmt::format(
+                    "makes {} pixels NaN or infinite: a division by zero, or by the sky's depth?",
+                    seen.non_finite)}},
+          .figures = {{"non_finite", seen.non_finite}},
+          .shown = seen.crop,
+          .expected =
+              Share(Cropped(FrameOfProbe(probe, probe.frames - 1).Get(kColour), probe.crop))};
+    }
+    results.push_back(seen.crop);
+  }
+  Finding finding = examined.judge(results);
+  if (!finding.shown) finding.shown = results.front();
+  return finding;
+}
+
+bool Examiner::RespondsTo(const Telltale& telltale) {
+  const Image& with = *Run(telltale.with).crop;
+  return LargestError(with, *Run(telltale.without).crop, Whole(with)) > 1e-3;
+}
+
+std::vector<Effect> Examiner::Recognise() {
+  std::vector<Effect> effects;
+  if (RespondsTo(DofTelltale())) effects.push_back(Effect::kDof);
+  if (RespondsTo(MotionTelltale())) effects.push_back(Effect::kMotion);
+  if (effects.empty() && RespondsTo(BloomTelltale())) effects.push_back(Effect::kBloom);
+  return effects;
+}
+
+}  // namespace lensref::check

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "check/case.h"
+
+namespace lensref::check {
+
+// Runs cases against one effect, however that is reached.
+class Examiner {
+ public:
+  // Gives the RGBA result of a probe's last frame.
+  using Subject = std::function<ImageRef(const Probe&)>;
+
+  explicit Examiner(Subject subject) : subject_(std::move(subject)) {}
+
+  Finding Examine(const Case& examined);
+
+  // The effects that the subject responds to. Bloom only if there is no other.
+  std::vector<Effect> Recognise();
+
+ private:
+  struct Seen {
+    ImageRef crop;
+    int64_t non_finite = 0;  // Pixels, in the whole picture.
+  };
+
+  const Seen& Run(const Probe& probe);
+  bool RespondsTo(const Telltale& telltale);
+
+  Subject subject_;
+  std::map<std::string, Seen> seen_;
+};
+
+// A probe's frame, numbered so that history carries through the probe.
+Frame FrameOfProbe(const Probe& probe, int index);
+
+}  // namespace lensref::check

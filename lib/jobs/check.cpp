@@ -1,0 +1,178 @@
+#include "jobs/check.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "check/examiner.h"
+#include "frame/frame_file.h"
+#include "image/colour.h"
+#include "jobs/chains.h"
+
+namespace lensref {
+namespace {
+
+using check::Case;
+using check::Effect;
+using check::Probe;
+
+template <class Item>
+bool Holds(const std::vector<Item>& items, const Item& item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+// The cases that the job names, of `effects` if there are any.
+std::vector<Case> ChooseCases(const CheckJob& job, const std::vector<Effect>& effects) {
+  std::vector<Case> cases;
+  for (const auto& suite :
+       {check::DofCases(), check::MotionCases(job.shutter), check::BloomCases()}) {
+    cases.insert(cases.end(), suite.begin(), suite.end());
+  }
+  std::vector<std::string> names;
+  for (const Case& known : cases) names.push_back(known.name);
+  for (const std::string& name : job.cases) {
+    if (!Holds(names, name)) FailAt({"--case"}, "{}", UnknownName("case", name, names));
+  }
+  std::erase_if(cases, [&](const Case& known) {
+    return (!effects.empty() && !Holds(effects, known.effect)) ||
+           (!job.cases.empty() && !Holds(job.cases, known.name));
+  });
+  if (cases.empty()) Fail("no case that --case names is of an effect that --effect names");
+  return cases;
+}
+
+std::string FileOf(const Probe& probe, int index) {
+  return probe.frames == 1 ? probe.name + ".exr" : fmt::format("{}.{}.exr", probe.name, index);
+}
+
+Path ResultOf(const CheckJob& job, const Probe& probe) {
+  return job.results / FileOf(probe, probe.frames - 1);
+}
+
+check::Examiner::Subject SubjectOf(const CheckJob& job, const std::vector<Pass>& passes) {
+  if (job.passes.empty())
+    return [&job](const Probe& probe) { return ReadColour(ResultOf(job, probe)); };
+  const std::shared_ptr<Executor> executor = MakeExecutor(job.backend, PassShaders());
+  return [passes, executor](const Probe& probe) {
+    Chain chain(passes);
+    Frame result;
+    for (int i = 0; i < probe.frames; ++i)
+      result = chain.Run(check::FrameOfProbe(probe, i), *executor).frame;
+    return result.buffers.at(std::string(kColour));
+  };
+}
+
+std::vector<Effect> EffectsWithResults(const CheckJob& job) {
+  std::vector<Effect> effects;
+  for (const Case& known : ChooseCases(job, {})) {
+    const auto exists = [&](const Probe& probe) {
+      return std::filesystem::exists(ResultOf(job, probe));
+    };
+    if (std::ranges::any_of(known.probes, exists)) effects.push_back(known.effect);
+  }
+  if (effects.empty())
+    FailAt({job.results.string()},
+           "holds no result with the name of an input; --write-inputs writes those");
+  return effects;
+}
+
+std::vector<Effect> EffectsOfPasses(const std::vector<Pass>& passes, check::Examiner& examiner) {
+  std::vector<Effect> effects;
+  for (const Pass& pass : passes) {
+    const Simulates does = pass.simulates();
+    if (does == Simulates::kLens || does == Simulates::kLensAndShutter)
+      effects.push_back(Effect::kDof);
+    if (does == Simulates::kShutter || does == Simulates::kLensAndShutter)
+      effects.push_back(Effect::kMotion);
+  }
+  if (effects.empty()) effects = examiner.Recognise();
+  if (effects.empty()) {
+    Fail(
+        "it responds to no defocus, motion or highlight, so there is nothing to check; --effect "
+        "says what it should do");
+  }
+  return effects;
+}
+
+std::string NameOf(const CheckJob& job, const std::vector<Pass>& passes) {
+  std::vector<std::string> specs;
+  for (const Pass& pass : passes) specs.push_back(pass.Spec());
+  return specs.empty() ? job.results.string() : Join(specs, ", ");
+}
+
+Report ReportOf(const CheckJob& job, const std::string& subject,
+                const std::vector<CheckedCase>& cases) {
+  using Format = ReportColumn::Format;
+  Report report = {
+      .title = "Conformance of " + subject, .reference_label = "Right", .test_label = "Result"};
+  report.columns = {{"radius", "Radius", Format::kNumber, "Pixels"},
+                    {"length", "Length", Format::kNumber, "Pixels"},
+                    {"energy", "Energy", Format::kNumber, "Over the input's"},
+                    {"shift", "Shift", Format::kError, "Pixels"},
+                    {"unevenness", "Unevenness", Format::kShare, "The largest departure from flat"},
+                    {"error", "Error", Format::kError, "The largest error of coverage or colour"}};
+  const auto add = [&](const ImageRef& picture) {
+    return report.Add(PackColour(*picture, 1, PackedPrecision::kFourDigits));
+  };
+  for (const auto& [name, effect, summary, finding] : cases) {
+    ReportRow row = {.name = name, .group = check::EffectName(effect), .figures = finding.figures};
+    for (const check::Fault& fault : finding.faults) row.messages.push_back(fault.message);
+    row.outcome = finding.faults.empty() ? RowOutcome::kPassed : RowOutcome::kFailed;
+    if (!finding.skipped.empty()) {
+      row.outcome = RowOutcome::kNone;
+      row.messages.push_back("Skipped: " + finding.skipped);
+    }
+    row.messages.push_back("Right: " + summary);
+    if (!job.reports.html_folder.empty()) row.views = {{add(finding.expected), add(finding.shown)}};
+    report.rows.push_back(std::move(row));
+  }
+  return report;
+}
+
+}  // namespace
+
+PassSpec ParseCheckSubject(const std::string& text) {
+  const bool has_settings = text.find('=') != std::string::npos && !std::filesystem::exists(text);
+  if (has_settings || Lowercase(Path(text).extension().string()) != ".toml")
+    return ParsePassSpec(text, {});
+  return {"custom", {{"pipeline", text}}};
+}
+
+std::vector<CheckedCase> RunCheck(const CheckJob& job) {
+  const std::vector<Pass> passes = MakePasses(job.passes);
+  check::Examiner examiner(SubjectOf(job, passes));
+  std::vector<Effect> effects = job.effects;
+  if (effects.empty() && job.cases.empty()) {
+    effects = job.passes.empty() ? EffectsWithResults(job) : EffectsOfPasses(passes, examiner);
+  }
+  const std::vector<Case> cases = ChooseCases(job, effects);
+  std::vector<CheckedCase> checked;
+  for (const Case& next : cases) {
+    checked.push_back({next.name, next.effect, next.summary, examiner.Examine(next)});
+    if (job.progress)
+      job.progress(static_cast<double>(checked.size()) / static_cast<double>(cases.size()));
+  }
+  if (std::ranges::none_of(checked,
+                           [](const CheckedCase& done) { return done.finding.skipped.empty(); })) {
+    Fail("no case applies: {}", checked.front().finding.skipped);
+  }
+  job.reports.Write(ReportOf(job, NameOf(job, passes), checked));
+  return checked;
+}
+
+std::vector<Path> WriteCheckInputs(const CheckJob& job, const Path& folder) {
+  std::vector<Path> files;
+  for (const Case& next : ChooseCases(job, job.effects)) {
+    for (const Probe& probe : next.probes) {
+      for (int i = 0; i < probe.frames; ++i) {
+        const Path file = folder / FileOf(probe, i);
+        if (Holds(files, file)) continue;
+        // The charts are mostly flat, so this makes them hundreds of times smaller.
+        WriteFrame(check::FrameOfProbe(probe, i), file, {.compression = "zip"});
+        files.push_back(file);
+      }
+    }
+  }
+  return files;
+}
+
+}  // namespace lensref
