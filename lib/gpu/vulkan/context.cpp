@@ -146,12 +146,14 @@ Instance::Instance(bool validate) {
       .pfnUserCallback = Hear,
       .pUserData = this};
   Check(vkCreateDebugUtilsMessengerEXT(instance_, &listener, nullptr, &messenger_), "validate");
-  destroy_messenger_ = vkDestroyDebugUtilsMessengerEXT;
 }
 
-Instance::~Instance() {
-  if (destroy_messenger_ != nullptr) destroy_messenger_(instance_, messenger_, nullptr);
-  vkDestroyInstance(instance_, nullptr);
+Instance& Instance::Shared(bool validate) {
+  static std::mutex mutex;
+  static Instance* instances[2] = {};
+  const std::lock_guard lock(mutex);
+  if (instances[validate] == nullptr) instances[validate] = new Instance(validate);
+  return *instances[validate];
 }
 
 std::vector<std::string> Instance::DeviceNames() const {
@@ -174,7 +176,7 @@ void Instance::CheckValidation() {
     Fail("the Vulkan validation layer says: {}", std::exchange(complaint_, {}));
 }
 
-Context::Context(const std::string& wanted, bool validate) : instance(validate) {
+Context::Context(const std::string& wanted, bool validate) : instance(Instance::Shared(validate)) {
   physical = instance.devices()[ChooseDevice(instance.DeviceNames(), wanted)];
   facts = FactsOf(physical);
   queue_family = *QueueFamilyOf(physical);

@@ -18,8 +18,9 @@ void Check(VkResult result, const char* action);
 // An instance, with the devices that can run our work, best first.
 class Instance {
  public:
-  explicit Instance(bool validate);
-  ~Instance();
+  // It lasts as long as the process, because some drivers can be loaded only so many times.
+  static Instance& Shared(bool validate);
+
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
@@ -30,6 +31,8 @@ class Instance {
   void CheckValidation();
 
  private:
+  explicit Instance(bool validate);
+
   static VKAPI_ATTR VkBool32 VKAPI_CALL Hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                              VkDebugUtilsMessageTypeFlagsEXT type,
                                              const VkDebugUtilsMessengerCallbackDataEXT* data,
@@ -37,8 +40,6 @@ class Instance {
 
   VkInstance instance_ = VK_NULL_HANDLE;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
-  // Kept, because the global is null once an instance without validation is made.
-  PFN_vkDestroyDebugUtilsMessengerEXT destroy_messenger_ = nullptr;
   std::vector<VkPhysicalDevice> devices_;
   std::mutex mutex_;
   std::string complaint_;
@@ -53,7 +54,7 @@ struct Context {
   VkDeviceMemory Allocate(const VkMemoryRequirements& requirements, VkMemoryPropertyFlags needed,
                           VkMemoryPropertyFlags preferred) const;
 
-  Instance instance;
+  Instance& instance;
   VkPhysicalDevice physical = VK_NULL_HANDLE;
   VkDevice device = VK_NULL_HANDLE;
   VkQueue queue = VK_NULL_HANDLE;

@@ -17,6 +17,8 @@ VkBufferImageCopy RegionOf(const TextureSpec& spec, const StagedTexture& footpri
       .imageExtent = {static_cast<uint32_t>(spec.width), static_cast<uint32_t>(spec.height), 1}};
 }
 
+bool OnlyComputes(const Launch& launch) { return launch.targets.empty() && launch.fills.empty(); }
+
 class VulkanDevice final : public GpuDevice {
  public:
   VulkanDevice(const std::string& wanted, bool validate)
@@ -93,7 +95,14 @@ class VulkanDevice final : public GpuDevice {
                              1, &region);
     }
     for (uint32_t i = 0; i <= batch.launches.size(); ++i) {
-      Barrier();
+      const bool between_dispatches = i > 0 && i < batch.launches.size() &&
+                                      OnlyComputes(batch.launches[i - 1]) &&
+                                      OnlyComputes(batch.launches[i]);
+      if (between_dispatches) {
+        ComputeBarrier();
+      } else {
+        Barrier();
+      }
       vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, i);
       if (i < batch.launches.size()) RecordLaunch(batch.launches[i], staging, i);
     }
@@ -197,7 +206,16 @@ class VulkanDevice final : public GpuDevice {
                          &barrier);
   }
 
-  // Stages are timed one by one, so nothing is gained from finer barriers.
+  // Cheaper than a full barrier, which would outweigh a small stage.
+  void ComputeBarrier() {
+    const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                                  VK_ACCESS_SHADER_WRITE_BIT,
+                                  VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+    vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                         nullptr);
+  }
+
   void Barrier(VkPipelineStageFlags before = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                VkAccessFlags access = kAnyAccess) {
     const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
@@ -220,7 +238,9 @@ class VulkanDevice final : public GpuDevice {
 }  // namespace
 }  // namespace vulkan
 
-std::vector<std::string> ListVulkanDevices() { return vulkan::Instance(false).DeviceNames(); }
+std::vector<std::string> ListVulkanDevices() {
+  return vulkan::Instance::Shared(false).DeviceNames();
+}
 
 std::unique_ptr<GpuDevice> OpenVulkanDevice(const std::string& wanted, bool validate) {
   return std::make_unique<vulkan::VulkanDevice>(wanted, validate);

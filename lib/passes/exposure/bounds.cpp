@@ -144,7 +144,7 @@ bool MeasureBlock(const ViewModel& k, const StageIo& io, int left, int top, Bloc
     }
   }
   for (int i = 0; i < 5; ++i)
-    (i == kCoc ? block.coc : block.path[i]) = {MinLane(least[i]), MaxLane(most[i])};
+    (i == kCoc ? block.coc : block.path[i]) = Span{MinLane(least[i]), MaxLane(most[i])};
   if (MinLane(least_blur) < kHuge) block.sprite_cell = SpriteCell(MinLane(least_blur));
   return block.coc.low < kHuge;
 }

@@ -91,7 +91,8 @@ void tiles(uint3 id : SV_DispatchThreadID) {
     }
   }
   int level = 0;
-  while (ViewsAt(level) > 1 && float(ViewsAt(level + 1)) >= wanted) ++level;
+  // Counted, not searched for: libvkd3d 2.1 leaves a loop with two exits one step late here.
+  for (int i = 0; ViewsAt(i) > 1; ++i) level += float(ViewsAt(i + 1)) >= wanted ? 1 : 0;
   result[int3(id.xy, 0)] = float4(window);
   result[int3(id.xy, 1)] = level;
 }
