@@ -11,16 +11,13 @@ include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 # In dependency order: a module includes only those above it.
-foreach(module base image optics frame scene graph passes gpu metrics pipeline report check)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/lib/${module}/CMakeLists.txt)
-    add_subdirectory(lib/${module})
-  endif()
+foreach(folder
+    lib/base lib/image lib/optics lib/frame lib/scene lib/graph lib/passes lib/gpu lib/metrics
+    lib/pipeline lib/check lib/report reference lib/jobs app)
+  add_subdirectory(${folder})
 endforeach()
-foreach(folder reference lib/jobs app)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+
+include(cmake/Install.cmake)
 
 if(LENSREF_TESTS)
   enable_testing()

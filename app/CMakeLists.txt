@@ -10,10 +10,3 @@ if(NOT MSVC)
   # Parsing and printing take no time to run, and their templates take long to optimise.
   target_compile_options(lensref PRIVATE -Og)
 endif()
-target_link_options(lensref PRIVATE -Wl,--unresolved-symbols=ignore-all -no-pie) # Until every module has its bodies.
-if(TARGET lensref_reference)
-  set_property(SOURCE pending.cpp APPEND PROPERTY COMPILE_DEFINITIONS LENSREF_HAS_REFERENCE)
-endif()
-if(TARGET lensref_gpu)
-  set_property(SOURCE pending.cpp APPEND PROPERTY COMPILE_DEFINITIONS LENSREF_HAS_GPU)
-endif()

@@ -9,4 +9,3 @@ lensref_module(image PUBLIC lensref_base
 # OpenImageIO loads hundreds of libraries, so only this module links it. It is opened on demand.
 pkg_check_modules(OIIO REQUIRED IMPORTED_TARGET OpenImageIO)
 lensref_loadable(oiio lensref_image oiio_module/oiio_module.cpp PkgConfig::OIIO fmt::fmt)
-install(TARGETS lensref_oiio LIBRARY DESTINATION lib/lensref)
