@@ -120,14 +120,14 @@ std::vector<SampleCamera> MakeSampleCameras(const Scene& scene,
   const Camera camera = scene.CameraAt(scene.file().time.frame);
   RequireWholeViews(scene.file(), camera);
   const reference::Lattice lattice(options.samples, camera);
+  const reference::Sampler sampler(camera);
   reference::Random random = reference::Random().With(options.seed);
   reference::Point shift = reference::RandomPoint(random);
   shift[reference::kTime] /= options.samples;  // Keeps the times in order, for engines that step.
   std::vector<SampleCamera> cameras;
   cameras.reserve(options.samples);
   for (int i = 0; i < options.samples; ++i) {
-    cameras.push_back(
-        MakeSample(scene, options, reference::SampleOf(camera, lattice.At(i, shift))));
+    cameras.push_back(MakeSample(scene, options, sampler.At(lattice.At(i, shift))));
   }
   return cameras;
 }
