@@ -1,6 +1,5 @@
 // display.fxaa. Luma is kept in whole steps of 1/255, as in the 8-bit target that FXAA was made
-// for, so every comparison is exact. Vectors find the edge pixels; each is then followed on its
-// own.
+// for, so every comparison is exact.
 #include "graph/pass.h"
 
 #ifndef LENSREF_PER_TARGET
@@ -34,86 +33,11 @@ struct Smoothing {
 // Pixels along an edge at which its end is looked for.
 constexpr int kSearch[] = {1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24};
 
-// The luma around a pixel, in the frame of its edge: `along` the edge and `across` it.
-class EdgeView {
- public:
-  EdgeView(const Image& luma, int x, int y) : luma_(luma), x_(x), y_(y) {
-    float change_along = 0;
-    float change_across = 0;
-    for (int i = -1; i <= 1; ++i) {
-      const float weight = i == 0 ? 2 : 1;
-      change_across += weight * std::abs(At(i, -1) - 2 * At(i, 0) + At(i, 1));
-      change_along += weight * std::abs(At(-1, i) - 2 * At(0, i) + At(1, i));
-    }
-    vertical_ = change_across < change_along;
-  }
-
-  int X(int along, int across) const {
-    return std::clamp(x_ + (vertical_ ? across : along), 0, luma_.width() - 1);
-  }
-  int Y(int along, int across) const {
-    return std::clamp(y_ + (vertical_ ? along : across), 0, luma_.height() - 1);
-  }
-  float At(int along, int across) const { return luma_.At(0, X(along, across), Y(along, across)); }
-
- private:
-  const Image& luma_;
-  int x_, y_;
-  bool vertical_ = false;
-};
-
-struct EdgeEnd {
-  int distance = 0;
-  float change = 0;  // In the sum of the two lumas that the edge runs between.
-};
-
-EdgeEnd FindEnd(const EdgeView& view, int direction, int side) {
-  const float sum = view.At(0, 0) + view.At(0, side);
-  const float enough = std::abs(view.At(0, 0) - view.At(0, side)) / 2;
-  EdgeEnd end;
-  for (const int distance : kSearch) {
-    end = {distance, view.At(direction * distance, 0) + view.At(direction * distance, side) - sum};
-    if (std::abs(end.change) >= enough) break;
-  }
-  return end;
-}
-
-// How much of the pixel across the edge belongs in this one: more, the nearer the step in the edge.
-float StairShare(const EdgeView& view, int side) {
-  const EdgeEnd back = FindEnd(view, -1, side);
-  const EdgeEnd ahead = FindEnd(view, 1, side);
-  const EdgeEnd& nearer = back.distance < ahead.distance ? back : ahead;
-  if ((nearer.change < 0) == (view.At(0, 0) < view.At(0, side))) return 0;
-  return 0.5f -
-         static_cast<float>(nearer.distance) / static_cast<float>(back.distance + ahead.distance);
-}
-
-// The same for a pixel that stands out from all its neighbours.
-float SpeckShare(const EdgeView& view, float contrast) {
-  const float around = 2 * (view.At(-1, 0) + view.At(1, 0) + view.At(0, -1) + view.At(0, 1)) +
-                       view.At(-1, -1) + view.At(1, -1) + view.At(-1, 1) + view.At(1, 1);
-  const float t = std::min(std::abs(around / 12 - view.At(0, 0)) / contrast, 1.0f);
-  const float smooth = t * t * (3 - 2 * t);
-  return smooth * smooth;
-}
-
-void SmoothPixel(const Smoothing& k, const StageIo& io, int x, int y, float contrast) {
-  const EdgeView view(io.In(1), x, y);
-  const int side =
-      std::abs(view.At(0, -1) - view.At(0, 0)) >= std::abs(view.At(0, 1) - view.At(0, 0)) ? -1 : 1;
-  const float share =
-      std::max(StairShare(view, side), SpeckShare(view, contrast) * k.params.subpixel);
-  for (int c = 0; c < 4; ++c) {
-    const float own = io.In(0).At(c, x, y);
-    io.Out(0).At(c, x, y) = own + (io.In(0).At(c, view.X(0, side), view.Y(0, side)) - own) * share;
-  }
-}
-
 }  // namespace
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -135,32 +59,108 @@ void LumaRows(const LumaCoding& k, const StageIo& io, Range rows) {
   }
 }
 
+// The pixels of one vector and those around them, in one plane.
+struct Surroundings {
+  HWY_INLINE Vec At(int dx, int dy) const {
+    return LoadClamped(image.Row(plane, std::clamp(y + dy, 0, image.height() - 1)), x + dx,
+                       image.width());
+  }
+
+  const Image& image;
+  int x, y;
+  int plane = 0;
+};
+
+// Each lane has its own edge. Reading all four cases and choosing is cheaper than a gather.
+struct EdgeSide {
+  Mask vertical;
+  Mask before;  // The edge is above the pixel, or to its left.
+};
+
+// How sharply luma bends in one direction, over the three lines through and beside a pixel.
+HWY_INLINE Vec Change(const Surroundings& s, int dx, int dy) {
+  const auto line = [&](int i) HWY_ATTR {
+    return hn::Abs(s.At(i * dy - dx, i * dx - dy) - Splat(2) * s.At(i * dy, i * dx) +
+                   s.At(i * dy + dx, i * dx + dy));
+  };
+  return line(-1) + Splat(2) * line(0) + line(1);
+}
+
+// The lumas on the pixel's own side of the edge and on the other, some way along it.
+Vec OwnSide(const Surroundings& s, const EdgeSide& edge, int along) {
+  return hn::IfThenElse(edge.vertical, s.At(0, along), s.At(along, 0));
+}
+Vec OtherSide(const Surroundings& s, const EdgeSide& edge, int along) {
+  return hn::IfThenElse(edge.vertical, hn::IfThenElse(edge.before, s.At(-1, along), s.At(1, along)),
+                        hn::IfThenElse(edge.before, s.At(along, -1), s.At(along, 1)));
+}
+
+struct EdgeEnd {
+  Vec distance;
+  Vec change;  // In the sum of the lumas on the two sides.
+};
+
+EdgeEnd FindEnd(const Surroundings& s, const EdgeSide& edge, int direction, Mask searching) {
+  const Vec own = s.At(0, 0);
+  const Vec other = OtherSide(s, edge, 0);
+  EdgeEnd end = {Splat(1), Splat(0)};
+  for (const int distance : kSearch) {
+    const Vec change = OwnSide(s, edge, direction * distance) +
+                       OtherSide(s, edge, direction * distance) - own - other;
+    end = {hn::IfThenElse(searching, Splat(static_cast<float>(distance)), end.distance),
+           hn::IfThenElse(searching, change, end.change)};
+    searching = hn::And(searching, hn::Abs(change) < hn::Abs(own - other) * Splat(0.5f));
+    if (!Any(searching)) break;
+  }
+  return end;
+}
+
+// How much of the pixel across the edge belongs in this one: more, the nearer the step in the edge.
+HWY_INLINE Vec StairShare(const Surroundings& s, const EdgeSide& edge, Mask on_edge) {
+  const EdgeEnd back = FindEnd(s, edge, -1, on_edge);
+  const EdgeEnd ahead = FindEnd(s, edge, 1, on_edge);
+  const Vec change = hn::IfThenElse(back.distance < ahead.distance, back.change, ahead.change);
+  return hn::IfThenElseZero(
+      hn::Xor(change < Splat(0), s.At(0, 0) < OtherSide(s, edge, 0)),
+      Splat(0.5f) - hn::Min(back.distance, ahead.distance) / (back.distance + ahead.distance));
+}
+
+// The same for a pixel that stands out from all its neighbours.
+HWY_INLINE Vec SpeckShare(const Surroundings& s, Vec contrast) {
+  const Vec around = Splat(2) * (s.At(-1, 0) + s.At(1, 0) + s.At(0, -1) + s.At(0, 1)) +
+                     s.At(-1, -1) + s.At(1, -1) + s.At(-1, 1) + s.At(1, 1);
+  const Vec t = Saturate(hn::Abs(around / Splat(12) - s.At(0, 0)) / contrast);
+  const Vec eased = t * t * (Splat(3) - Splat(2) * t);
+  return eased * eased;
+}
+
+PixelColours SmoothPixels(const Smoothing& k, const Image& colour, const Surroundings& s) {
+  const PixelColours seen = ColourRow(colour, s.y).At(s.x);
+  const Vec own = s.At(0, 0), left = s.At(-1, 0), right = s.At(1, 0), above = s.At(0, -1),
+            below = s.At(0, 1);
+  const Vec brightest = hn::Max(own, hn::Max(hn::Max(left, right), hn::Max(above, below)));
+  const Vec contrast =
+      brightest - hn::Min(own, hn::Min(hn::Min(left, right), hn::Min(above, below)));
+  const Mask on_edge = contrast > hn::Max(Splat(k.params.dark_threshold * 255),
+                                          brightest * Splat(k.params.threshold));
+  if (!Any(on_edge)) return seen;
+
+  const Mask vertical = Change(s, 0, 1) < Change(s, 1, 0);
+  const EdgeSide edge = {vertical, hn::Abs(hn::IfThenElse(vertical, left, above) - own) >=
+                                       hn::Abs(hn::IfThenElse(vertical, right, below) - own)};
+  const Vec share =
+      hn::Max(StairShare(s, edge, on_edge), SpeckShare(s, contrast) * Splat(k.params.subpixel));
+  const auto across = [&](int plane)
+                          HWY_ATTR { return OtherSide({colour, s.x, s.y, plane}, edge, 0); };
+  return SelectColours(
+      on_edge, LerpColours(seen, {across(0), across(1), across(2), across(3)}, share), seen);
+}
+
 void SmoothRows(const Smoothing& k, const StageIo& io, Range rows) {
-  const Image& luma = io.In(1);
-  const int width = luma.width();
   for (int y = rows.begin; y < rows.end; ++y) {
-    const float* const row = luma.Row(0, y);
-    const float* const above = luma.Row(0, std::max(y - 1, 0));
-    const float* const below = luma.Row(0, std::min(y + 1, luma.height() - 1));
-    for (int x = 0; x < width; x += kLanes) {
-      for (int c = 0; c < 4; ++c) Store(Load(io.In(0).Row(c, y) + x), io.Out(0).Row(c, y) + x);
-      Vec darkest = Load(row + x);
-      Vec brightest = darkest;
-      for (const Vec other : {LoadClamped(row, x - 1, width), LoadClamped(row, x + 1, width),
-                              Load(above + x), Load(below + x)}) {
-        darkest = hn::Min(darkest, other);
-        brightest = hn::Max(brightest, other);
-      }
-      const Mask edge = hn::And(
-          Inside(x, width), brightest - darkest > hn::Max(Splat(k.params.dark_threshold * 255),
-                                                          brightest * Splat(k.params.threshold)));
-      if (!Any(edge)) continue;
-      float contrasts[kLanes];
-      Store(hn::IfThenElseZero(edge, brightest - darkest), contrasts);
-      for (int lane = 0; lane < kLanes; ++lane) {
-        if (contrasts[lane] > 0) SmoothPixel(k, io, x + lane, y, contrasts[lane]);
-      }
-    }
+    const ResultRow result(io.Out(0), y);
+    for (int x = 0; x < io.Out(0).width(); x += kLanes)
+      result.Put(x, SmoothPixels(k, io.In(0), {io.In(1), x, y}));
   }
 }
 

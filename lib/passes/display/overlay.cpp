@@ -35,7 +35,7 @@ struct Placing {
 }  // namespace lensref
 #endif
 
-#include "passes/common/sampling-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -48,46 +48,47 @@ HWY_INLINE Vec Spanned(const Placing& k, Vec pixel_start, int texels) {
 }
 
 // Adds up the taps of the pixels that start at (left, top) from the picture's corner.
-HWY_INLINE void SumTaps(const Placing& k, const Image& picture, Vec left, Vec top, Vec (&sum)[4]) {
+PixelColours SumTaps(const Placing& k, const Image& picture, Vec left, Vec top) {
   const Vec scale = Splat(k.texels_per_pixel);
+  const auto within = [&](int tap) HWY_ATTR {
+    return Splat((static_cast<float>(tap) + 0.5f) / static_cast<float>(k.taps));
+  };
+  PixelColours sum = NoColours();
   for (int i = 0; i < k.taps * k.taps; ++i) {
-    const auto within = [&](int tap) HWY_ATTR {
-      return Splat((static_cast<float>(tap) + 0.5f) / static_cast<float>(k.taps));
-    };
     const BilinearTaps taps(picture, (left + within(i % k.taps)) * scale,
                             (top + within(i / k.taps)) * scale);
-    for (int c = 0; c < 4; ++c) sum[c] += taps.Read(picture, c);
+    sum = AddColours(ReadColours(taps, picture), Splat(1), sum);
   }
+  return sum;
 }
 
 void CompositeRows(const Placing& k, const StageIo& io, Range rows) {
-  const Image& colour = io.In(0);
   const Image& picture = io.In(1);
+  const int corner_x = static_cast<int>(k.corner.x);
+  const int corner_y = static_cast<int>(k.corner.y);
   const bool one_to_one =
       k.texels_per_pixel == 1 && k.corner == Float2{std::floor(k.corner.x), std::floor(k.corner.y)};
   for (int y = rows.begin; y < rows.end; ++y) {
+    const ColourRow colour(io.In(0), y);
+    const ColourRow texels(picture, std::clamp(y - corner_y, 0, picture.height() - 1));
+    const ResultRow result(io.Out(0), y);
     const Vec top = Splat(static_cast<float>(y) - k.corner.y);
     const Vec row_weight =
         Spanned(k, top, picture.height()) * Splat(k.opacity / static_cast<float>(k.taps * k.taps));
-    for (int x = 0; x < colour.width(); x += kLanes) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
       const Vec left = ToFloat(Columns(x)) - Splat(k.corner.x);
       const Vec weight = Spanned(k, left, picture.width()) * row_weight;
       const Mask covered = weight > Splat(0);
-      Vec over[] = {Splat(0), Splat(0), Splat(0), Splat(0)};
-      if (Any(covered) && one_to_one) {
-        const int row = y - static_cast<int>(k.corner.y);
-        for (int c = 0; c < 4; ++c)
-          over[c] =
-              LoadClamped(picture.Row(c, row), x - static_cast<int>(k.corner.x), picture.width());
-      } else if (Any(covered)) {
-        SumTaps(k, picture, left, top, over);
+      PixelColours seen = colour.At(x);
+      if (Any(covered)) {
+        const int column = x - corner_x;
+        const bool aligned = one_to_one && column >= 0 && column + kLanes <= picture.width();
+        const PixelColours over = aligned ? texels.At(column) : SumTaps(k, picture, left, top);
+        seen = SelectColours(
+            covered, AddColours(over, weight, ScaleColours(seen, Splat(1) - over.a * weight)),
+            seen);
       }
-      const Vec through = hn::NegMulAdd(over[3], weight, Splat(1));
-      for (int c = 0; c < 4; ++c) {
-        const Vec under = Load(colour.Row(c, y) + x);
-        Store(hn::IfThenElse(covered, hn::MulAdd(over[c], weight, under * through), under),
-              io.Out(0).Row(c, y) + x);
-      }
+      result.Put(x, seen);
     }
   }
 }

@@ -1,21 +1,22 @@
 // display.tonemap: exposure, a curve from scene light to display light, and the sRGB encoding. The
 // curve sees the surface's own colour, so alpha is divided out before it and put back after it.
 #include "graph/pass.h"
+#include "passes/common/scratch.h"
 
 #ifndef LENSREF_PER_TARGET
 namespace lensref {
 namespace {
 
-enum class Curve { kAgx, kAces, kReinhard, kNeutral, kClamp };
+enum class Curve { kAces, kAgx, kReinhard, kNeutral, kClamp };
 
 struct Tonemap {
-  Curve curve = Curve::kAgx;
+  Curve curve = Curve::kAces;
   float exposure = 0;
   bool srgb = true;
 
   void Declare(ParamTable& table) {
-    table.Choice("curve", curve, {"agx", "aces", "reinhard", "neutral", "clamp"},
-                 "AgX, the ACES fit, x / (1 + x), Khronos PBR Neutral, or a plain cut at 1");
+    table.Choice("curve", curve, {"aces", "agx", "reinhard", "neutral", "clamp"},
+                 "The ACES fit, AgX, x / (1 + x), Khronos PBR Neutral, or a plain cut at 1");
     table.Number("exposure", exposure, {-32, 32}, "stops", "Applied before the curve");
     table.Flag("srgb", srgb, "Encode for an sRGB display; false leaves linear display light");
   }
@@ -36,7 +37,7 @@ constexpr float kLeastAlpha = 1e-6f;
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -74,10 +75,6 @@ HWY_INLINE Vec Exp2(Vec x) {
   return hn::BitCast(kF, hn::BitCast(kI, series) + hn::ShiftLeft<23>(whole));
 }
 
-HWY_INLINE Vec Power(Vec x, float exponent) {
-  return Exp2(Splat(exponent) * Log2(hn::Max(x, Splat(1e-10f))));
-}
-
 HWY_INLINE Vec Mix(const Rgb& c, float r, float g, float b) {
   return hn::MulAdd(c.r, Splat(r), hn::MulAdd(c.g, Splat(g), c.b * Splat(b)));
 }
@@ -89,13 +86,14 @@ HWY_INLINE Vec AgxContrast(Vec light) {
   return Polynomial(x, 15.5f, -40.14f, 31.96f, -6.868f, 0.4298f, 0.1191f, -0.00232f);
 }
 
+// Gives a display's signal: its power of 2.2 is light.
 HWY_INLINE Rgb Agx(const Rgb& c) {
   const Rgb inset = {AgxContrast(Mix(c, 0.84247906f, 0.07843360f, 0.07922375f)),
                      AgxContrast(Mix(c, 0.04232824f, 0.87846864f, 0.07916613f)),
                      AgxContrast(Mix(c, 0.04237565f, 0.07843360f, 0.87914297f))};
-  return {Power(Mix(inset, 1.19687901f, -0.09802088f, -0.09902974f), 2.2f),
-          Power(Mix(inset, -0.05289685f, 1.15190313f, -0.09896118f), 2.2f),
-          Power(Mix(inset, -0.05297164f, -0.09804345f, 1.15107367f), 2.2f)};
+  return {Mix(inset, 1.19687901f, -0.09802088f, -0.09902974f),
+          Mix(inset, -0.05289685f, 1.15190313f, -0.09896118f),
+          Mix(inset, -0.05297164f, -0.09804345f, 1.15107367f)};
 }
 
 HWY_INLINE Vec Aces(Vec x) {
@@ -124,39 +122,55 @@ HWY_INLINE Rgb ApplyCurve(Curve curve, const Rgb& c) {
   return curve == Curve::kNeutral ? Neutral(c) : c;
 }
 
-HWY_INLINE Vec Encode(Vec light, bool srgb) {
-  const Vec x = Saturate(light);
-  if (!srgb) return x;
-  // Written so that white stays exactly 1.
-  const Vec curved = hn::MulAdd(Power(x, 1 / 2.4f) - Splat(1), Splat(1.055f), Splat(1));
-  return hn::IfThenElse(x > Splat(0.0031308f), curved, x * Splat(12.92f));
+// Encodes the light `signal` ^ `gamma`. Two powers in a row are one.
+HWY_INLINE Vec Encode(Vec signal, float gamma, bool srgb) {
+  const Vec x = Saturate(signal);
+  if (gamma == 1 && !srgb) return x;
+  const Vec stops = Log2(hn::Max(x, Splat(1e-15f))) * Splat(gamma);
+  if (!srgb) return Exp2(stops);
+  const Mask curved = stops > Splat(-8.3192526f);  // The straight part ends at 0.0031308.
+  const Vec power = Exp2(hn::IfThenElse(curved, stops * Splat(1 / 2.4f), stops));
+  // Written so that white stays exactly 1, and black 0.
+  return hn::IfThenElse(curved, hn::MulAdd(power - Splat(1), Splat(1.055f), Splat(1)),
+                        hn::IfThenElseZero(x > Splat(0), power * Splat(12.92f)));
+}
+
+HWY_INLINE Vec Cover(Vec alpha) {
+  return hn::IfThenElse(alpha > Splat(kLeastAlpha), hn::Min(alpha, Splat(1)), Splat(1));
 }
 
 // Negative light and NaN count as none.
-HWY_INLINE Vec Expose(const float* light, Vec gain) {
-  const Vec exposed = Load(light) * gain;
+HWY_INLINE Vec Expose(Vec light, Vec gain) {
+  const Vec exposed = light * gain;
   return hn::IfThenElseZero(exposed > Splat(0), hn::Min(exposed, Splat(kBrightest)));
 }
 
+// A row at a time through each step: short loops let the processor overlap their long chains.
 void TonemapRows(const Mapping& k, const StageIo& io, Range rows) {
-  const Image& colour = io.In(0);
-  Image& result = io.Out(0);
+  const int width = io.In(0).width();
+  const float gamma = k.params.curve == Curve::kAgx ? 2.2f : 1;
+  const bool srgb = k.params.srgb;
+  Image signal = Scratch({width, 1, 3});
+  float* const planes[] = {signal.Row(0, 0), signal.Row(1, 0), signal.Row(2, 0)};
   for (int y = rows.begin; y < rows.end; ++y) {
-    const float* const in[] = {colour.Row(0, y), colour.Row(1, y), colour.Row(2, y),
-                               colour.Row(3, y)};
-    float* const out[] = {result.Row(0, y), result.Row(1, y), result.Row(2, y), result.Row(3, y)};
-    for (int x = 0; x < result.width(); x += kLanes) {
-      const Vec alpha = Load(in[3] + x);
-      const Vec cover =
-          hn::IfThenElse(alpha > Splat(kLeastAlpha), hn::Min(alpha, Splat(1)), Splat(1));
-      const Vec gain = Splat(k.gain) / cover;
-      const Rgb shown =
-          ApplyCurve(k.params.curve,
-                     {Expose(in[0] + x, gain), Expose(in[1] + x, gain), Expose(in[2] + x, gain)});
-      Store(Encode(shown.r, k.params.srgb) * cover, out[0] + x);
-      Store(Encode(shown.g, k.params.srgb) * cover, out[1] + x);
-      Store(Encode(shown.b, k.params.srgb) * cover, out[2] + x);
-      Store(alpha, out[3] + x);
+    const ColourRow colour(io.In(0), y);
+    for (int x = 0; x < width; x += kLanes) {
+      const PixelColours seen = colour.At(x);
+      const Vec gain = Splat(k.gain) / Cover(seen.a);
+      const Rgb mapped = ApplyCurve(
+          k.params.curve, {Expose(seen.r, gain), Expose(seen.g, gain), Expose(seen.b, gain)});
+      Store(mapped.r, planes[0] + x);
+      Store(mapped.g, planes[1] + x);
+      Store(mapped.b, planes[2] + x);
+    }
+    const ColourRow next(io.In(0), std::min(y + 1, rows.end - 1));
+    const ResultRow result(io.Out(0), y);
+    for (int x = 0; x < width; x += kLanes) {
+      next.Prefetch(x);
+      const Vec alpha = colour.At(x).a;
+      result.Put(x, {Encode(Load(planes[0] + x), gamma, srgb) * Cover(alpha),
+                     Encode(Load(planes[1] + x), gamma, srgb) * Cover(alpha),
+                     Encode(Load(planes[2] + x), gamma, srgb) * Cover(alpha), alpha});
     }
   }
 }
@@ -190,13 +204,13 @@ PassType TonemapPass() {
       .name = "display.tonemap",
       .summary = "Maps scene light to a display and encodes it as sRGB",
       .description =
-          "`agx` is Troy Sobotka's AgX with Benjamin Wrensch's polynomial: bright coloured lights "
-          "fade to white without changing hue. `aces` is Krzysztof Narkowicz's fit, with more "
-          "contrast and hues that drift as they brighten. `reinhard` works on each channel. "
-          "`neutral` is Khronos PBR Neutral, which keeps base colours. The curve sees colour with "
-          "alpha divided out, and the result is premultiplied again. Negative colour and NaN "
-          "become black.",
-      .exercises = {"", "curve=aces,exposure=-1", "curve=reinhard,srgb=false", "curve=neutral",
+          "`aces` is Krzysztof Narkowicz's fit: strong contrast, and hues that drift as they "
+          "brighten. `agx` is Troy Sobotka's AgX with Benjamin Wrensch's polynomial: softer, and "
+          "bright coloured lights fade to white without changing hue. `reinhard` works on each "
+          "channel. `neutral` is Khronos PBR Neutral, which keeps base colours. The curve sees "
+          "colour with alpha divided out, and the result is premultiplied again. Negative colour "
+          "and NaN become black.",
+      .exercises = {"", "curve=agx,exposure=-1", "curve=reinhard,srgb=false", "curve=neutral",
                     "curve=clamp"},
   });
 }

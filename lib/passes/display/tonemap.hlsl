@@ -5,8 +5,8 @@
 Texture2D<float4> colour : register(t0);
 RWTexture2D<float4> result : register(u0);
 
-static const int AGX = 0;
-static const int ACES = 1;
+static const int ACES = 0;
+static const int AGX = 1;
 static const int REINHARD = 2;
 static const int NEUTRAL = 3;
 

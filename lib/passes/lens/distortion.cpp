@@ -54,7 +54,7 @@ constexpr float kShortStep = 3e-4f;
 }  // namespace lensref
 #endif
 
-#include "passes/common/sampling-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -91,12 +91,13 @@ HWY_INLINE Offset Undo(const LensModel& k, Vec x, Vec y) {
   return {hn::MulAdd(move.x, zoom, x * growth), hn::MulAdd(move.y, zoom, y * growth)};
 }
 
-HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y) {
+// `above` is the answer for the row above, if that is known. From there one step is enough.
+HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y, const Offset* above) {
   // Past the rim no point is put on the pixel, so it repeats the rim.
   const Vec per_radius = Splat(1) / hn::Max(Length(x, y), Splat(1e-9f));
   const Vec aim = hn::Min(Splat(k.shrink), hn::MulSub(Splat(k.rim), per_radius, Splat(1)));
   const Vec guess = hn::Min(aim, hn::MulSub(Splat(k.fold), per_radius, Splat(1)));
-  Offset offset = {x * guess, y * guess};
+  Offset offset = above ? *above : Offset{x * guess, y * guess};
   Mask searching = Splat(1) > Splat(0);
   for (int i = 0; i < kMostIterations && Any(searching); ++i) {
     const Bend bend = BendAt(k.params, x + offset.x, y + offset.y);
@@ -112,53 +113,77 @@ HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y) {
   return offset;
 }
 
-void FindOffsets(const LensModel& k, int y, int width, float* dx, float* dy) {
+// Leaves one row's offsets in `dx` and `dy`. With `warm`, they hold those of the row above.
+void FindOffsets(const LensModel& k, int y, int width, bool warm, float* dx, float* dy) {
   const Vec per_pixel = Splat(1 / k.pixels_per_unit);
   const Vec down = Splat(static_cast<float>(y) + 0.5f - k.centre.y) * per_pixel;
+  // Far beyond any picture, but still an int.
+  const auto in_pixels = [&](Vec offset) HWY_ATTR {
+    return hn::Clamp(offset * Splat(k.pixels_per_unit), Splat(-1e8f), Splat(1e8f));
+  };
   for (int x = 0; x < width; x += kLanes) {
     const Vec right = (PixelCentres(x) - Splat(k.centre.x)) * per_pixel;
-    const Offset offset = k.params.inverse ? Undo(k, right, down) : Apply(k, right, down);
-    Store(offset.x * Splat(k.pixels_per_unit), dx + x);
-    Store(offset.y * Splat(k.pixels_per_unit), dy + x);
+    const Offset above = {Load(dx + x) * per_pixel, Load(dy + x) * per_pixel};
+    const Offset offset =
+        k.params.inverse ? Undo(k, right, down) : Apply(k, right, down, warm ? &above : nullptr);
+    Store(in_pixels(offset.x), dx + x);
+    Store(in_pixels(offset.y), dy + x);
   }
 }
 
-// Reads again, through the edge mode, the pixels of a row whose taps left the image.
-void MendBorder(Edge edge, const Image& colour, int y, const float* dx, const float* dy,
-                Image& result) {
-  for (int x = 0; x < colour.width(); ++x) {
-    const Float2 whole = {std::floor(dx[x]), std::floor(dy[x])};
-    const int left = x + static_cast<int>(std::clamp(whole.x, -1e8f, 1e8f));
-    const int top = y + static_cast<int>(std::clamp(whole.y, -1e8f, 1e8f));
-    if (left >= 0 && top >= 0 && left + 1 < colour.width() && top + 1 < colour.height()) continue;
-    for (int c = 0; c < 4; ++c) {
-      const auto at = [&](int column, int row) {
-        column = EdgeIndex(column, colour.width(), edge);
-        row = EdgeIndex(row, colour.height(), edge);
-        return column < 0 || row < 0 ? 0 : colour.At(c, column, row);
-      };
-      const auto along = [&](int row) {
-        return std::lerp(at(left, row), at(left + 1, row), dx[x] - whole.x);
-      };
-      result.At(c, x, y) = std::lerp(along(top), along(top + 1), dy[x] - whole.y);
+// The slow way, lane by lane, for taps that leave the image.
+PixelColours ReadThroughEdge(Edge edge, const Image& colour, int x, int y, Vec dx, Vec dy) {
+  int32_t columns[kLanes], rows[kLanes];
+  hn::StoreU(Columns(x) + FloorToInt(dx), kI, columns);
+  hn::StoreU(SplatInt(y) + FloorToInt(dy), kI, rows);
+  const auto corner = [&](int right, int down) HWY_ATTR {
+    float values[4][kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int column = EdgeIndex(columns[lane] + right, colour.width(), edge);
+      const int row = EdgeIndex(rows[lane] + down, colour.height(), edge);
+      for (int c = 0; c < 4; ++c)
+        values[c][lane] = column < 0 || row < 0 ? 0 : colour.At(c, column, row);
     }
+    return PixelColours{Load(values[0]), Load(values[1]), Load(values[2]), Load(values[3])};
+  };
+  const Vec share_x = dx - hn::Floor(dx);
+  return LerpColours(LerpColours(corner(0, 0), corner(1, 0), share_x),
+                     LerpColours(corner(0, 1), corner(1, 1), share_x), dy - hn::Floor(dy));
+}
+
+HWY_INLINE bool LeavesImage(const Image& colour, int x, int y, Vec dx, Vec dy) {
+  const IntVec column = Columns(x) + FloorToInt(dx);
+  const IntVec row = SplatInt(y) + FloorToInt(dy);
+  return !hn::AllTrue(kI,
+                      hn::And(hn::And(column > SplatInt(-1), column < SplatInt(colour.width() - 1)),
+                              hn::And(row > SplatInt(-1), row < SplatInt(colour.height() - 1))));
+}
+
+void ReadRow(Edge edge, const Image& colour, int y, const float* dx, const float* dy,
+             const ResultRow& result) {
+  for (int x = 0; x < colour.width(); x += kLanes) {
+    ColourRow(colour, std::clamp(y + static_cast<int>(dy[x]) + 4, 0, colour.height() - 1))
+        .Prefetch(std::clamp(x + static_cast<int>(dx[x]), 0, colour.width()));
+    const Vec right = Load(dx + x);
+    const Vec down = Load(dy + x);
+    const bool slow = edge != Edge::kClamp && LeavesImage(colour, x, y, right, down);
+    result.Put(x, slow ? ReadThroughEdge(edge, colour, x, y, right, down)
+                       : BilinearColours(colour, x, y, right, down));
   }
 }
 
 void DistortRows(const LensModel& k, const StageIo& io, Range rows) {
   const Image& colour = io.In(0);
-  Image& result = io.Out(0);
   Image scratch = Scratch({colour.width(), 1, 2});
+  float* const dx = scratch.Row(0, 0);
+  float* const dy = scratch.Row(1, 0);
+  // In a tiny picture, the row above is too far away to be a safe start.
+  const bool rows_are_close = k.pixels_per_unit * k.params.zoom > 50;
   for (int y = rows.begin; y < rows.end; ++y) {
-    const bool keep = io.writes.size() > 1;
-    float* const dx = keep ? io.Out(1).Row(0, y) : scratch.Row(0, 0);
-    float* const dy = keep ? io.Out(1).Row(1, y) : scratch.Row(1, 0);
-    FindOffsets(k, y, colour.width(), dx, dy);
-    for (int x = 0; x < colour.width(); x += kLanes) {
-      const BilinearTaps taps(colour, Columns(x), SplatInt(y), Load(dx + x), Load(dy + x));
-      for (int c = 0; c < 4; ++c) Store(taps.Read(colour, c), result.Row(c, y) + x);
-    }
-    if (k.params.edge != Edge::kClamp) MendBorder(k.params.edge, colour, y, dx, dy, result);
+    FindOffsets(k, y, colour.width(), rows_are_close && y > rows.begin, dx, dy);
+    ReadRow(k.params.edge, colour, y, dx, dy, ResultRow(io.Out(0), y));
+    for (int c = 0; io.writes.size() > 1 && c < 2; ++c)
+      std::copy_n(scratch.Row(c, 0), colour.width(), io.Out(1).Row(c, y));
   }
 }
 
@@ -201,7 +226,8 @@ void PlanDistortion(const Distortion& params, Plan& plan) {
   Stage stage = {.name = "distort",
                  .shader = "lens/distortion.hlsl",
                  .reads = {colour},
-                 .writes = {plan.Create("result", colour.shape)}};
+                 .writes = {plan.Create("result", colour.shape)},
+                 .grain = 48};
   const bool carries = HasSurfaceData(plan);
   if (carries) {
     stage.entry = "distort_and_map";

@@ -40,7 +40,7 @@ constexpr uint32_t kRowStep = 0x85EBCA77;
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -75,13 +75,13 @@ struct Between {
 };
 
 void GrainRows(const GrainField& k, const StageIo& io, Range rows) {
-  const Image& colour = io.In(0);
-  Image& result = io.Out(0);
   for (int y = rows.begin; y < rows.end; ++y) {
+    const ColourRow colour(io.In(0), y);
+    const ResultRow result(io.Out(0), y);
     const Between down(Splat((static_cast<float>(y) - k.origin.y) * k.cells_per_pixel), kRowStep);
     const UintVec upper = Scramble(hn::Xor(down.first, hn::Set(kU, k.key)));
     const UintVec lower = Scramble(hn::Xor(down.second, hn::Set(kU, k.key)));
-    for (int x = 0; x < result.width(); x += kLanes) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
       const Between across((ToFloat(Columns(x)) - Splat(k.origin.x)) * Splat(k.cells_per_pixel),
                            kColumnStep);
       const UintVec hashes[] = {
@@ -94,13 +94,13 @@ void GrainRows(const GrainField& k, const StageIo& io, Range rows) {
                                       NoiseOf(hashes[3], c) * across.second_weight);
         return hn::MulAdd(top, down.first_weight, bottom * down.second_weight);
       };
-      const Vec noises[] = {noise(0), noise(1), noise(2)};
-      const Vec common = hn::MulAdd(noises[0] + noises[1] + noises[2], Splat(k.common), Splat(1));
-      for (int c = 0; c < 3; ++c) {
-        const Vec gain = hn::Clamp(hn::MulAdd(noises[c], Splat(k.own), common), Splat(0), Splat(2));
-        Store(Load(colour.Row(c, y) + x) * gain, result.Row(c, y) + x);
-      }
-      Store(Load(colour.Row(3, y) + x), result.Row(3, y) + x);
+      const Vec red = noise(0), green = noise(1), blue = noise(2);
+      const Vec common = hn::MulAdd(red + green + blue, Splat(k.common), Splat(1));
+      const auto gain = [&](Vec own) HWY_ATTR {
+        return hn::Clamp(hn::MulAdd(own, Splat(k.own), common), Splat(0), Splat(2));
+      };
+      const PixelColours seen = colour.At(x);
+      result.Put(x, {seen.r * gain(red), seen.g * gain(green), seen.b * gain(blue), seen.a});
     }
   }
 }

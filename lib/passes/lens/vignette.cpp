@@ -33,7 +33,7 @@ struct Falloff {
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -50,16 +50,16 @@ HWY_INLINE Vec Transmission(const Vignette& params, Vec radius2) {
 }
 
 void FalloffRows(const Falloff& k, const StageIo& io, Range rows) {
-  const Image& colour = io.In(0);
-  Image& result = io.Out(0);
   for (int y = rows.begin; y < rows.end; ++y) {
+    const ColourRow colour(io.In(0), y);
+    const ResultRow result(io.Out(0), y);
     const Vec ry = Splat((static_cast<float>(y) + 0.5f - k.centre.y) * k.radius_per_pixel);
-    for (int x = 0; x < result.width(); x += kLanes) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
       const Vec rx = (PixelCentres(x) - Splat(k.centre.x)) * Splat(k.radius_per_pixel);
       const Vec gain =
           Lerp(Splat(1), Transmission(k.params, rx * rx + ry * ry), Splat(k.params.strength));
-      for (int c = 0; c < 3; ++c) Store(Load(colour.Row(c, y) + x) * gain, result.Row(c, y) + x);
-      Store(Load(colour.Row(3, y) + x), result.Row(3, y) + x);
+      const PixelColours seen = colour.At(x);
+      result.Put(x, {seen.r * gain, seen.g * gain, seen.b * gain, seen.a});
     }
   }
 }

@@ -24,7 +24,7 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
-void GatherPixels(const Gathering& k, const StageIo& io, int x, int y) {
+HWY_INLINE PixelColours GatherPixels(const Gathering& k, const StageIo& io, int x, int y) {
   const Image& colour = io.In(0);
   const Image& shutter = io.In(2);
   const PixelVelocity v = LoadVelocity(k.timing, io.In(1), x, y);
@@ -33,6 +33,8 @@ void GatherPixels(const Gathering& k, const StageIo& io, int x, int y) {
   const Vec opens = Splat(RowOpens(k.timing, y)) * shortening;
   const Vec duration = Splat(k.timing.duration) * shortening;
   const Mask moving = speed > Splat(0);
+  const PixelColours seen = ColourRow(colour, y).At(x);
+  if (!Any(moving)) return seen;
 
   // The count need not be whole. The last step is then a short one, and nothing jumps as it grows.
   const Vec steps = hn::Min(hn::Max(speed * duration, Splat(k.fewest_steps)), Splat(k.most_steps));
@@ -46,22 +48,17 @@ void GatherPixels(const Gathering& k, const StageIo& io, int x, int y) {
     const Vec to = hn::IfThenElse(end < steps, end * step, Splat(1));
     const Vec time = hn::MulAdd((from + to) * Splat(0.5f), duration, opens);
     const Vec light_after = LightBy(k.timing, shutter, to);
-    sum.Add(BilinearTaps(colour, Columns(x), SplatInt(y), v.x * time, v.y * time), colour,
-            light_after - light);
+    sum.Add(BilinearColours(colour, x, y, v.x * time, v.y * time), light_after - light);
     from = to;
     light = light_after;
   }
-
-  const Vec sums[] = {sum.r, sum.g, sum.b, sum.a};
-  for (int c = 0; c < 4; ++c) {
-    Store(hn::IfThenElse(moving, sums[c] / sum.weight, Load(colour.Row(c, y) + x)),
-          io.Out(0).Row(c, y) + x);
-  }
+  return SelectColours(moving, ScaleColours(sum.colours, Splat(1) / sum.weight), seen);
 }
 
 void GatherRows(const Gathering& k, const StageIo& io, Range rows) {
   for (int y = rows.begin; y < rows.end; ++y) {
-    for (int x = 0; x < io.Out(0).width(); x += kLanes) GatherPixels(k, io, x, y);
+    const ResultRow result(io.Out(0), y);
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) result.Put(x, GatherPixels(k, io, x, y));
   }
 }
 

@@ -1,6 +1,6 @@
 // The shutter and the vectors, as the classic motion passes read them.
 
-#include "passes/common/sampling-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 #include "passes/motion/streaks.h"
 
 #if defined(LENSREF_PASSES_STREAKS_INL_H) == defined(HWY_TARGET_TOGGLE)
@@ -18,12 +18,15 @@ struct PixelVelocity {
   Vec x, y;
 };
 
+HWY_INLINE Mask WithinRow(int x, int width) { return hn::AndNot(Inside(x, 0), Inside(x, width)); }
+
 // Padding, and vectors that are not finite, stand still.
 HWY_INLINE PixelVelocity LoadVelocity(const StreakTiming& timing, const Image& velocity, int x,
                                       int y) {
   const Vec vx = Load(velocity.Row(0, y) + x) * Splat(timing.size.x);
   const Vec vy = Load(velocity.Row(1, y) + x) * Splat(timing.size.y);
-  const Mask usable = hn::And(Inside(x, velocity.width()), hn::Abs(vx) + hn::Abs(vy) < Splat(1e8f));
+  const Mask usable =
+      hn::And(WithinRow(x, velocity.width()), hn::Abs(vx) + hn::Abs(vy) < Splat(1e8f));
   return {hn::IfThenElseZero(usable, vx), hn::IfThenElseZero(usable, vy)};
 }
 
@@ -49,23 +52,16 @@ HWY_INLINE Vec LightBy(const StreakTiming& timing, const Image& shutter, Vec sha
 // A weighted sum of colours. A tap of no weight adds nothing, even if it is not finite, so a lane
 // does not feel how long the loop runs for the others.
 struct ColourSum {
-  HWY_INLINE ColourSum() : r(Splat(0)), g(r), b(r), a(r), weight(r) {}
+  HWY_INLINE ColourSum() : colours(NoColours()), weight(Splat(0)) {}
 
-  template <class Taps>
-  HWY_INLINE void Add(const Taps& taps, const Image& colour, Vec tap_weight) {
+  HWY_INLINE void Add(const PixelColours& tap, Vec tap_weight) {
     const Mask counts = tap_weight > Splat(0);
-    if (!Any(counts)) return;
-    const auto add = [&](Vec& sum, int plane) HWY_ATTR {
-      sum = hn::IfThenElse(counts, hn::MulAdd(taps.Read(colour, plane), tap_weight, sum), sum);
-    };
-    add(r, 0);
-    add(g, 1);
-    add(b, 2);
-    add(a, 3);
+    colours = SelectColours(counts, AddColours(tap, tap_weight, colours), colours);
     weight = hn::IfThenElse(counts, weight + tap_weight, weight);
   }
 
-  Vec r, g, b, a, weight;
+  PixelColours colours;
+  Vec weight;
 };
 
 }  // namespace lensref::HWY_NAMESPACE

@@ -2,6 +2,7 @@
 // over it along the tile's two directions. Every line is walked a whole pixel at a time along its
 // major axis, and each pixel on it is weighted by the share of the exposure for which it is here.
 #include "graph/pass.h"
+#include "passes/common/scratch.h"
 #include "passes/motion/tiles.h"
 
 #ifndef LENSREF_PER_TARGET
@@ -84,6 +85,8 @@ class Pixels {
         per_difference_(Splat(Span()) / hn::MulAdd(Major(v_.x, v_.y), Splat(kAlikeShare * Span()),
                                                    Splat(kAlikePixels))) {}
 
+  HWY_INLINE bool AreStill() const { return All(Major(v_.x, v_.y) == Splat(0)); }
+
   // The pixels' own surface, and the ground that it uncovers. With `occluders`, nearer surfaces are
   // left out, since they hide what is wanted.
   ColourSum Own(bool occluders) const {
@@ -93,7 +96,7 @@ class Pixels {
     Walk(line, extent, [&](const NearestTaps& taps, Vec from, Vec to, Vec share) HWY_ATTR {
       Vec weight = LightBetween(extent, from, to) * share;
       if (occluders) weight = weight * (Splat(1) - Occlusion(taps, VelocityAt(taps)));
-      sum.Add(taps, colour_, weight);
+      if (Any(weight > Splat(0))) sum.Add(ReadColours(taps, colour_), weight);
     });
     return sum;
   }
@@ -122,7 +125,8 @@ class Pixels {
                         Saturate(speed * Splat(4 * Span()));
       const Extent extent = ExtentOf(hn::Max(along, Splat(0)) * Shortening(k_.timing, speed) *
                                      Splat(steps_per_pixel));
-      sum.Add(taps, colour_, LightBetween(extent, from, to) * share * occlusion * claim);
+      const Vec weight = LightBetween(extent, from, to) * share * occlusion * claim;
+      if (Any(weight > Splat(0))) sum.Add(ReadColours(taps, colour_), weight);
     });
   }
 
@@ -164,7 +168,7 @@ class Pixels {
     const Vec half = stride * Splat(0.5f);
     const Vec first = hn::Floor(extent.start / stride + Splat(0.5f));
     const Vec last = hn::Ceil((extent.start + extent.length) / stride - Splat(0.5f));
-    const Mask inside = Inside(x_, colour_.width());
+    const Mask inside = WithinRow(x_, colour_.width());
     // Lanes walk in step, so that they read neighbouring pixels.
     const float end = MaxLane(hn::IfThenElse(inside, last, Splat(-1e9f)));
     for (float i = MinLane(hn::IfThenElse(inside, first, Splat(1e9f))); i <= end; ++i) {
@@ -191,32 +195,47 @@ class Pixels {
   Vec z_, per_depth_, per_difference_;
 };
 
-void ReconstructPixels(const Reconstruction& k, const StageIo& io, int x, int y) {
-  const auto sweep = [&](int plane) { return io.In(3).At(plane, x / k.side, y / k.side); };
+PixelColours ReconstructPixels(const Reconstruction& k, const StageIo& io, int x, int y, int tile_x,
+                               int tile_y) {
+  const auto sweep = [&](int plane) { return io.In(3).At(plane, tile_x, tile_y); };
   const Float2 first = {sweep(0), sweep(1)};
   const Float2 second = k.params.crossing ? Float2{sweep(2), sweep(3)} : Float2{};
+  const PixelColours seen = ColourRow(io.In(0), y).At(x);
   const Pixels pixels(k, io, x, y);
-  const ColourSum own = pixels.Own(first != Float2{});
+  if (first == Float2{} && pixels.AreStill()) return seen;
+  ColourSum own = pixels.Own(first != Float2{});
   ColourSum over;
   pixels.AddSweeping(first, second, over);
   pixels.AddSweeping(second, first, over);
 
   // Where occluders hid nearly all of the pixel's own line, the pixel itself stands in.
-  const Vec stand_in = hn::Max(Splat(0.02f) - own.weight, Splat(0));
-  const Vec own_gain = hn::Max(Splat(1) - over.weight, Splat(0)) / (own.weight + stand_in);
-  const Vec over_gain = Splat(1) / hn::Max(over.weight, Splat(1));
-  const Vec owns[] = {own.r, own.g, own.b, own.a};
-  const Vec overs[] = {over.r, over.g, over.b, over.a};
-  for (int c = 0; c < 4; ++c) {
-    const Vec itself =
-        hn::IfThenElseZero(stand_in > Splat(0), Load(io.In(0).Row(c, y) + x) * stand_in);
-    Store(hn::MulAdd(owns[c] + itself, own_gain, overs[c] * over_gain), io.Out(0).Row(c, y) + x);
-  }
+  own.Add(seen, Splat(0.02f) - own.weight);
+  return AddColours(own.colours, hn::Max(Splat(1) - over.weight, Splat(0)) / own.weight,
+                    ScaleColours(over.colours, Splat(1) / hn::Max(over.weight, Splat(1))));
 }
 
+// Each row sees the tiles shifted a little, so that where two disagree there is grain and no seam.
+// The row's vectors shift with them, and so each lies in one tile.
 void ReconstructRows(const Reconstruction& k, const StageIo& io, Range rows) {
+  const int width = io.Out(0).width();
+  const auto tile_of = [&](int place, int tiles) {
+    return std::clamp(place / k.side, 0, tiles - 1);
+  };
+  Image shifted = Scratch({width + 2 * kLanes, 1, 4});
   for (int y = rows.begin; y < rows.end; ++y) {
-    for (int x = 0; x < io.Out(0).width(); x += kLanes) ReconstructPixels(k, io, x, y);
+    const int shift_x = 7 * y % (2 * kTileOverlap) - kTileOverlap;
+    const int shift_y = 11 * y % (2 * kTileOverlap + 1) - kTileOverlap;
+    const int tile_y = tile_of(y + shift_y, io.In(3).height());
+    for (int x = -(shift_x & (kLanes - 1)); x < width; x += kLanes) {
+      const auto [r, g, b, a] =
+          ReconstructPixels(k, io, x, y, tile_of(x + shift_x, io.In(3).width()), tile_y);
+      Store(r, shifted.Row(0, 0) + kLanes + x);
+      Store(g, shifted.Row(1, 0) + kLanes + x);
+      Store(b, shifted.Row(2, 0) + kLanes + x);
+      Store(a, shifted.Row(3, 0) + kLanes + x);
+    }
+    const ResultRow result(io.Out(0), y);
+    for (int x = 0; x < width; x += kLanes) result.Put(x, ColourRow(shifted, 0).At(kLanes + x));
   }
 }
 
@@ -259,9 +278,9 @@ PassType MotionTiledPass() {
           "that sweeps over it, from however far, and the fastest in another direction. A pixel "
           "blurs its own surface along its own velocity, and lays over it the nearer surfaces "
           "found along the tile's two directions. Tiles where everything moves alike skip the "
-          "depth classes. What a mover hides is guessed from the ground ahead of it, paths are "
-          "straight, a third direction in one tile loses its streak, and two movers that pass "
-          "over the same pixel are mixed and not sorted.",
+          "depth classes. What a mover hides is guessed from the ground ahead of it, and paths are "
+          "straight. A third direction in one tile loses its streak, so a fast wheel turns grainy. "
+          "Two movers that pass over the same pixel are mixed and not sorted.",
       .simulates = Simulates::kShutter,
       .exercises = {"", "samples=3,depth_tolerance=0.5,crossing=false", "max_streak=0.02"},
   });

@@ -158,7 +158,9 @@ void reconstruct(uint3 id : SV_DispatchThreadID) {
   centre.per_depth = 1.0f / (k.depth_tolerance * centre.z);
   centre.per_difference = Span() / (ALIKE_PIXELS + ALIKE_SHARE * Span() * Major(centre.v));
 
-  float4 directions = sweeps[centre.pixel / k.side];
+  // Each row sees the tiles shifted a little: where two disagree there is grain and no seam.
+  int2 shift = int2(7, 11) * centre.pixel.y % (2 * TILE_OVERLAP + int2(0, 1)) - TILE_OVERLAP;
+  float4 directions = LoadClamped(sweeps, max(centre.pixel + shift, 0) / k.side);
   if (k.crossing == 0) directions.zw = 0.0f;
   ColourSum own = Own(centre, Major(directions.xy) > 0.0f);
   ColourSum over = {float4(0.0f, 0.0f, 0.0f, 0.0f), 0.0f};

@@ -122,7 +122,7 @@ void TileMaxRows(const Tiling& k, const StageIo& io, Range rows) {
 // Whether a tile that lies `offset` pixels away, moving by `v`, passes over this one: the
 // separating axes of a segment and a square.
 HWY_INLINE Mask Sweeps(const Tiling& k, const PixelVelocity& v, Vec offset_x, Vec offset_y) {
-  const Vec half = Splat(static_cast<float>(k.side + 1));
+  const Vec half = Splat(static_cast<float>(k.side + kTileOverlap + 1));
   const auto overlaps = [&](Vec speed, Vec offset) HWY_ATTR {
     const Vec start = speed * Splat(k.timing.earliest);
     const Vec end = speed * Splat(k.timing.latest);
@@ -161,7 +161,8 @@ void NeighbourMax(const Tiling& k, const StageIo& io, int tx, int ty) {
   Fastest fastest, crossing;
   Bounds bounds;
   for_each_neighbour([&](int x, int y, Mask inside, Vec dx, Vec dy) HWY_ATTR {
-    Mask matters = hn::Max(hn::Abs(dx), hn::Abs(dy)) < Splat(own_reach + side + kMargin);
+    Mask matters =
+        hn::Max(hn::Abs(dx), hn::Abs(dy)) < Splat(own_reach + side + kTileOverlap + kMargin);
     for (const int plane : {0, 2}) {
       const PixelVelocity v = LoadPair(maxima, plane, x, y);
       const Mask sweeps = hn::And(inside, Sweeps(k, v, dx, dy));
@@ -203,7 +204,7 @@ MotionTiles AddMotionTiles(Plan& plan, const Streaks& streaks) {
   // Tiles grow only when the search would otherwise be wider than this.
   constexpr int kMostRadius = 15;
   constexpr int kGroupSide = 8;
-  const int reach = static_cast<int>(streaks.reach) + 2;
+  const int reach = static_cast<int>(streaks.reach) + kTileOverlap + 2;
   const int side = RoundUp(DivideUp(reach, kMostRadius), Image::kPadding);
   const Tiling tiling = {streaks.timing, side, DivideUp(reach, side)};
 

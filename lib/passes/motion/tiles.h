@@ -10,6 +10,9 @@ namespace lensref {
 inline constexpr float kAlikePixels = 0.5f;
 inline constexpr float kAlikeShare = 0.15f;
 
+// A tile also serves the pixels up to this far outside it.
+inline constexpr int kTileOverlap = 8;
+
 struct MotionTiles {
   int side = 0;  // Pixels; a whole number of vectors.
   // For each tile, in pixels a frame: the fastest velocity that sweeps over it (xy), and the

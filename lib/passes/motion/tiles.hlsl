@@ -95,7 +95,7 @@ RWTexture2D<float4> sweeps : register(u0);
 // Whether a tile that lies `offset` pixels away, moving by `v`, passes over this one: the
 // separating axes of a segment and a square.
 bool Sweeps(float2 v, float2 offset) {
-  float half_side = float(k.side + 1);
+  float half_side = float(k.side + TILE_OVERLAP + 1);
   float2 start = v * k.earliest;
   float2 end = v * k.latest;
   precise float across = v.x * offset.y - v.y * offset.x;
@@ -129,7 +129,7 @@ void neighbour_max(uint3 group : SV_GroupID, uint3 thread : SV_GroupThreadID) {
       bool2 over = bool2(Sweeps(pair.xy, offset), Sweeps(pair.zw, offset));
       if (over.x) first = Faster(first, pair.xy);
       if (over.y) first = Faster(first, pair.zw);
-      if (any(over) || Major(offset) < own_reach + float(k.side) + MARGIN) {
+      if (any(over) || Major(offset) < own_reach + float(k.side + TILE_OVERLAP) + MARGIN) {
         box = Union(box, bounds[int2(x, y)]);
       }
     }

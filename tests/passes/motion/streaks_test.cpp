@@ -1,4 +1,6 @@
 // The passes that blur along velocity, on frames whose streaks are known.
+#include <numeric>
+
 #include "tests/passes/bilinear.h"
 #include "tests/passes/run_pass.h"
 
@@ -176,6 +178,25 @@ TEST_CASE("motion.tiled does not depend on where the tiles fall") {
   };
   CHECK(Sum(streak(0), 0) == Near(63, 63 * 0.02));
   for (const int shift : {3, 8, 13}) CHECK(MaxDifference(streak(0), streak(shift)) < 1e-6);
+}
+
+TEST_CASE("motion.tiled shows no seams where a spinning wheel makes the tiles disagree") {
+  const Frame frame = PaintFrame(256, 256, [](int x, int y) {
+    const Float2 arm = {static_cast<float>(x) - 121.3f, static_cast<float>(y) - 133.7f};
+    if (Length(arm) > 110 || std::sin(9 * std::atan2(arm.y, arm.x)) < 0.7f)
+      return Surface{kBlack, 4};
+    return Surface{kWhite, 1, VelocityOf({-arm.y, arm.x}, 256, 256)};
+  });
+  const Image result = ColourAfter("motion.tiled", frame);
+  // Steps between columns and between rows, by their place in a tile.
+  std::array<double, 16> steps = {};
+  for (int i = 1; i < 256; ++i) {
+    for (int j = 0; j < 256; ++j) {
+      steps[i % 16] += std::pow(result.At(0, i, j) - result.At(0, i - 1, j), 2) +
+                       std::pow(result.At(0, j, i) - result.At(0, j, i - 1), 2);
+    }
+  }
+  CHECK(steps[0] < 1.25 * std::accumulate(steps.begin(), steps.end(), 0.0) / 16);
 }
 
 TEST_CASE("motion.tiled keeps a still post sharp in front of a mover") {
