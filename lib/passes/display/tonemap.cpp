@@ -1,7 +1,6 @@
 // display.tonemap: exposure, a curve from scene light to display light, and the sRGB encoding. The
 // curve sees the surface's own colour, so alpha is divided out before it and put back after it.
 #include "graph/pass.h"
-#include "passes/common/scratch.h"
 
 #ifndef LENSREF_PER_TARGET
 namespace lensref {
@@ -86,14 +85,17 @@ HWY_INLINE Vec AgxContrast(Vec light) {
   return Polynomial(x, 15.5f, -40.14f, 31.96f, -6.868f, 0.4298f, 0.1191f, -0.00232f);
 }
 
-// Gives a display's signal: its power of 2.2 is light.
+HWY_INLINE Vec AgxLight(Vec signal) {
+  return Exp2(Splat(2.2f) * Log2(hn::Max(signal, Splat(1e-10f))));
+}
+
 HWY_INLINE Rgb Agx(const Rgb& c) {
   const Rgb inset = {AgxContrast(Mix(c, 0.84247906f, 0.07843360f, 0.07922375f)),
                      AgxContrast(Mix(c, 0.04232824f, 0.87846864f, 0.07916613f)),
                      AgxContrast(Mix(c, 0.04237565f, 0.07843360f, 0.87914297f))};
-  return {Mix(inset, 1.19687901f, -0.09802088f, -0.09902974f),
-          Mix(inset, -0.05289685f, 1.15190313f, -0.09896118f),
-          Mix(inset, -0.05297164f, -0.09804345f, 1.15107367f)};
+  return {AgxLight(Mix(inset, 1.19687901f, -0.09802088f, -0.09902974f)),
+          AgxLight(Mix(inset, -0.05289685f, 1.15190313f, -0.09896118f)),
+          AgxLight(Mix(inset, -0.05297164f, -0.09804345f, 1.15107367f))};
 }
 
 HWY_INLINE Vec Aces(Vec x) {
@@ -122,17 +124,14 @@ HWY_INLINE Rgb ApplyCurve(Curve curve, const Rgb& c) {
   return curve == Curve::kNeutral ? Neutral(c) : c;
 }
 
-// Encodes the light `signal` ^ `gamma`. Two powers in a row are one.
-HWY_INLINE Vec Encode(Vec signal, float gamma, bool srgb) {
-  const Vec x = Saturate(signal);
-  if (gamma == 1 && !srgb) return x;
-  const Vec stops = Log2(hn::Max(x, Splat(1e-15f))) * Splat(gamma);
-  if (!srgb) return Exp2(stops);
-  const Mask curved = stops > Splat(-8.3192526f);  // The straight part ends at 0.0031308.
-  const Vec power = Exp2(hn::IfThenElse(curved, stops * Splat(1 / 2.4f), stops));
-  // Written so that white stays exactly 1, and black 0.
-  return hn::IfThenElse(curved, hn::MulAdd(power - Splat(1), Splat(1.055f), Splat(1)),
-                        hn::IfThenElseZero(x > Splat(0), power * Splat(12.92f)));
+HWY_INLINE Vec Encode(Vec light, bool srgb) {
+  const Vec x = Saturate(light);
+  if (!srgb) return x;
+  // A least-squares fit to 1.055 x^(1/2.4) - 0.055, right to 5e-7, that keeps white exactly 1.
+  const Vec curved =
+      Polynomial(hn::Sqrt(hn::Sqrt(x)) - Splat(1), -0.0702487634f, -0.122488859f, -0.112985083f,
+                 -0.0200688693f, -0.0738258486f, 0.585271545f, 1.75830625f, 1.0f);
+  return hn::IfThenElse(x > Splat(0.0031308f), curved, x * Splat(12.92f));
 }
 
 HWY_INLINE Vec Cover(Vec alpha) {
@@ -145,32 +144,22 @@ HWY_INLINE Vec Expose(Vec light, Vec gain) {
   return hn::IfThenElseZero(exposed > Splat(0), hn::Min(exposed, Splat(kBrightest)));
 }
 
-// A row at a time through each step: short loops let the processor overlap their long chains.
 void TonemapRows(const Mapping& k, const StageIo& io, Range rows) {
-  const int width = io.In(0).width();
-  const float gamma = k.params.curve == Curve::kAgx ? 2.2f : 1;
+  const Curve curve = k.params.curve;
   const bool srgb = k.params.srgb;
-  Image signal = Scratch({width, 1, 3});
-  float* const planes[] = {signal.Row(0, 0), signal.Row(1, 0), signal.Row(2, 0)};
   for (int y = rows.begin; y < rows.end; ++y) {
     const ColourRow colour(io.In(0), y);
-    for (int x = 0; x < width; x += kLanes) {
-      const PixelColours seen = colour.At(x);
-      const Vec gain = Splat(k.gain) / Cover(seen.a);
-      const Rgb mapped = ApplyCurve(
-          k.params.curve, {Expose(seen.r, gain), Expose(seen.g, gain), Expose(seen.b, gain)});
-      Store(mapped.r, planes[0] + x);
-      Store(mapped.g, planes[1] + x);
-      Store(mapped.b, planes[2] + x);
-    }
     const ColourRow next(io.In(0), std::min(y + 1, rows.end - 1));
     const ResultRow result(io.Out(0), y);
-    for (int x = 0; x < width; x += kLanes) {
+    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
       next.Prefetch(x);
-      const Vec alpha = colour.At(x).a;
-      result.Put(x, {Encode(Load(planes[0] + x), gamma, srgb) * Cover(alpha),
-                     Encode(Load(planes[1] + x), gamma, srgb) * Cover(alpha),
-                     Encode(Load(planes[2] + x), gamma, srgb) * Cover(alpha), alpha});
+      const PixelColours seen = colour.At(x);
+      const Vec cover = Cover(seen.a);
+      const Vec gain = All(cover == Splat(1)) ? Splat(k.gain) : Splat(k.gain) / cover;
+      const Rgb shown =
+          ApplyCurve(curve, {Expose(seen.r, gain), Expose(seen.g, gain), Expose(seen.b, gain)});
+      result.Put(x, {Encode(shown.r, srgb) * cover, Encode(shown.g, srgb) * cover,
+                     Encode(shown.b, srgb) * cover, seen.a});
     }
   }
 }
