@@ -39,6 +39,11 @@ ReportRow RowOf(const JudgedCase& source) {
   return row;
 }
 
+// The folders that `golden update` keeps among the goldens.
+bool IsOurOwn(const std::string& folder) {
+  return folder == ".orphaned" || folder.starts_with(".update-");
+}
+
 }  // namespace
 
 void ReportPaths::Write(const Report& report) const {
@@ -98,7 +103,7 @@ std::vector<std::string> PicturesBelow(const Path& folder) {
       if (IsImagePath(entry->path())) {
         names.push_back(entry->path().lexically_relative(folder).generic_string());
       }
-    } else if (entry->path().filename().string().starts_with('.')) {
+    } else if (IsOurOwn(entry->path().filename().string())) {
       entry.disable_recursion_pending();
     }
   }

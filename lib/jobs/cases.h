@@ -54,8 +54,8 @@ class CaseLog {
   int64_t packed_pixels_ = 0;
 };
 
-// The picture files in and below `folder`, as sorted relative names with forward slashes. Hidden
-// folders are left out. A folder that does not exist holds none.
+// The picture files in and below `folder`, as sorted relative names with forward slashes. A folder
+// that does not exist holds none.
 std::vector<std::string> PicturesBelow(const Path& folder);
 
 // The names that are in either sorted list.

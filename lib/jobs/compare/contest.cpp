@@ -167,8 +167,9 @@ class Contest {
   }
 
   void ScoreFiles(const ScoredAgainst& truth) {
-    for (const Path& file : job_.with) {
-      const auto namesakes = std::ranges::count(job_.with, file.filename(), &Path::filename);
+    const std::set<Path> files(job_.with.begin(), job_.with.end());
+    for (const Path& file : files) {
+      const auto namesakes = std::ranges::count(files, file.filename(), &Path::filename);
       const ScorecardRow row = {.name = (namesakes > 1 ? file : file.filename()).string(),
                                 .group = "Given with --with",
                                 .judged = true};

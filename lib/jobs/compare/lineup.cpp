@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "jobs/chains.h"
-#include "base/pattern.h"
 
 namespace lensref {
 namespace {
@@ -21,21 +21,33 @@ Entry EntryOf(std::initializer_list<std::string> names) {
   return entry;
 }
 
-bool IsGlare(const PassType& type) {
-  return type.name == "glare.bloom" || type.name == "glare.streaks";
-}
+// The passes that were asked for, by the part that each plays in a scorecard.
+struct Parts {
+  Entry blur{.chosen = true};   // Under test against the traced truth.
+  Entry glare{.chosen = true};  // Under test against diffraction.
+  std::vector<PassSpec> true_glare;
+  std::vector<PassSpec> finishing;  // What the truth gets too.
+};
 
-// What is under test, as opposed to what the truth gets too.
-bool IsBlur(const PassType& type) {
-  return type.simulates != Simulates::kNothing || type.name == "custom" ||
-         type.name.starts_with("temporal.");
-}
-
-std::vector<PassSpec> Those(std::vector<PassSpec> specs,
-                            const std::function<bool(const PassType&)>& wanted) {
-  std::erase_if(specs,
-                [&](const PassSpec& spec) { return !wanted(FindPassType(spec, AllPasses())); });
-  return specs;
+Parts SortIntoParts(const CompareJob& job, const std::vector<PassSpec>& specs) {
+  Parts parts;
+  for (const PassSpec& spec : specs) {
+    const PassType& type = FindPassType(spec, AllPasses());
+    const bool custom = type.name == "custom";
+    if (custom && job.glare && MakePass(spec, AllPasses()).simulates() == Simulates::kNothing) {
+      parts.glare.specs.push_back(spec);
+    } else if (custom || type.simulates != Simulates::kNothing ||
+               type.name.starts_with("temporal.")) {
+      parts.blur.specs.push_back(spec);
+    } else {
+      parts.finishing.push_back(spec);
+    }
+    if (type.name == "glare.bloom" || type.name == "glare.streaks")
+      parts.glare.specs.push_back(spec);
+    if (type.name == "glare.diffraction") parts.true_glare.push_back(spec);
+  }
+  if (parts.true_glare.empty()) parts.true_glare.push_back({"glare.diffraction"});
+  return parts;
 }
 
 // With both a lens and a shutter, each technique for one is joined by our best for the other.
@@ -110,25 +122,21 @@ void CheckSweepIsUsed(const Lineup& lineup, const Sweep& sweep) {
 
 Lineup MakeLineup(const CompareJob& job, const std::vector<PassSpec>& specs, const Camera& camera,
                   const std::vector<Sweep>& sweeps) {
-  Lineup lineup;
-  std::vector<Entry> blurs = {{Those(specs, IsBlur), true}};
+  Parts parts = SortIntoParts(job, specs);
   if (specs.empty()) {
-    for (const Pass& pass : DefaultPasses(camera)) blurs[0].specs.push_back({pass.type().name});
+    for (const Pass& pass : DefaultPasses(camera)) parts.blur.specs.push_back({pass.type().name});
   }
-  std::ranges::copy(FittingBlurs(camera), std::back_inserter(blurs));
-  lineup.blurs = Contenders(job, blurs, sweeps);
-  lineup.finishing = MakePasses(Those(specs, std::not_fn(IsBlur)));
+  std::vector<Entry> blurs = FittingBlurs(camera);
+  blurs.insert(blurs.begin(), parts.blur);
+  Lineup lineup{Contenders(job, blurs, sweeps), MakePasses(parts.finishing)};
 
-  const Entry asked_glare = {Those(specs, IsGlare), true};
   // A scene that has a blur to score gets a second table only when it is asked for.
-  if (job.glare || (!asked_glare.specs.empty() && (!job.passes.empty() || lineup.blurs.empty()))) {
-    lineup.glares = Contenders(job,
-                               {asked_glare, EntryOf({"glare.bloom"}), EntryOf({"glare.streaks"}),
-                                EntryOf({"glare.bloom", "glare.streaks"})},
-                               sweeps);
-    const std::vector<PassSpec> own =
-        Those(specs, [](const PassType& type) { return type.name == "glare.diffraction"; });
-    lineup.true_glare = MakePasses(own.empty() ? EntryOf({"glare.diffraction"}).specs : own);
+  if (job.glare || (!parts.glare.specs.empty() && (!job.passes.empty() || lineup.blurs.empty()))) {
+    const std::vector<Entry> glares = {parts.glare, EntryOf({"glare.bloom"}),
+                                       EntryOf({"glare.streaks"}),
+                                       EntryOf({"glare.bloom", "glare.streaks"})};
+    lineup.glares = Contenders(job, glares, sweeps);
+    lineup.true_glare = MakePasses(parts.true_glare);
   }
   for (const Sweep& sweep : sweeps) CheckSweepIsUsed(lineup, sweep);
   return lineup;

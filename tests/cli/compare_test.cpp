@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tests/cli/pictures.h"
+#include "tests/cli/run_cli.h"
+
+namespace lensref::test {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class CompareFixture {
+ protected:
+  CompareFixture() { folder_.Write("scene.toml", TinyScene(kWideOpen)); }
+
+  Outcome Run(const Words& arguments) const {
+    return Lensref(arguments, folder_.path(), {"LENSREF_CACHE=" + (folder_ / "cache").string()});
+  }
+  void Render(const std::string& file, Words options) const {
+    options.insert(options.begin(), {"render", "scene.toml", "-o", file});
+    REQUIRE(Run(options).status == 0);
+  }
+  Outcome Compare(Words options, const std::string& input = "scene.toml") const {
+    options.insert(options.begin(), {"compare", input, "-o", "card", "--samples", "64", "--json"});
+    return Run(options);
+  }
+
+  TempFolder folder_;
+};
+
+nlohmann::json Row(const nlohmann::json& card, const std::string& name) {
+  for (const auto& row : card.at("rows")) {
+    if (row["name"] == name) return row;
+  }
+  FAIL("there is no row " << name);
+  return {};
+}
+
+double ErrorIn(const nlohmann::json& card, const std::string& name) {
+  return Row(card, name)["rmse_tonemapped"];
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "a row's figures are those of render and diff") {
+  const nlohmann::json card = Compare({}).Json();
+  CHECK(std::is_sorted(card["rows"].begin(), card["rows"].end(), [](const auto& a, const auto& b) {
+    return a["rmse_tonemapped"] < b["rmse_tonemapped"];
+  }));
+  CHECK(ErrorIn(card, "truth noise") < ErrorIn(card, "dof"));
+  CHECK(ErrorIn(card, "dof") < ErrorIn(card, "no blur"));
+  CHECK(ErrorIn(card, "aliasing alone") > 0);
+
+  Render("truth.exr", {"--method", "raytrace", "--samples", "64"});
+  Render("gather.exr", {"--pass", "dof.gather"});
+  const nlohmann::json diff =
+      Run({"diff", "truth.exr", "gather.exr", "--metrics", "flip", "--json"}).Json();
+  const nlohmann::json row = Row(card, "dof.gather");
+  for (const char* figure : {"rmse_tonemapped", "flip", "energy_ratio"}) {
+    CHECK(row[figure].get<double>() == Near(diff[figure], 1e-9));
+  }
+  CHECK(row["stages"] > 0);
+  CHECK(row["bytes"] > 0);
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "the truth is cached by content") {
+  const Words quick = {"--only", "dof"};
+  const nlohmann::json first = Compare(quick).Json();
+  CHECK(first["truth_cached"] == false);
+  folder_.Write("copy.toml", TinyScene(kWideOpen) + "# The same scene.\n");
+  const nlohmann::json again = Compare(quick, "copy.toml").Json();
+  CHECK(again["truth_cached"] == true);
+  CHECK(ErrorIn(again, "dof") == ErrorIn(first, "dof"));
+  CHECK(Compare({"--only", "dof", "--set", "camera.f_number=1"}).Json()["truth_cached"] == false);
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "a limit gates the frames and passes that were given") {
+  Render("truth.exr", {"--method", "raytrace", "--samples", "64"});
+  Render("sharp.exr", {"--method", "pinhole"});
+  CHECK(Compare({"--only", "dof", "--with", "truth.exr", "--max-error", "1e-6"}).status == 0);
+  CHECK(Compare({"--only", "dof", "--with", "sharp.exr", "--max-error", "1e-3"}).status == 1);
+  CHECK(Compare({"--only", "dof", "--pass", "dof.disc", "--max-error", "1e-3"}).status == 1);
+  CHECK(Compare({"--set", "camera.f_number=none", "--max-error", "1"}).status == 2);
+
+  WriteImageFile(ImageFileOf(Share(Image({64, 36, 3}, NAN))), folder_ / "nan.exr");
+  const Outcome broken = Compare({"--only", "dof", "--with", "nan.exr"});
+  CHECK(broken.status == 1);
+  CHECK(broken.Json()["rows"].back()["name"] == "nan.exr");
+  WriteSpot(folder_ / "small.exr");
+  CHECK(Compare({"--with", "small.exr"}).err == Containing("24x16"));
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "sweeps, layers and sequences make rows of their own") {
+  const nlohmann::json swept = Compare({"--only", "dof", "--sweep", "f_number=0.7,8"}).Json();
+  CHECK(Row(swept, "dof @ camera.f_number=0.7")["radius"] >
+        Row(swept, "dof @ camera.f_number=8")["radius"]);
+  const nlohmann::json quality =
+      Compare({"--only", "dof.disc", "--sweep", "dof.disc:samples=8,9"}).Json();
+  CHECK(ErrorIn(quality, "dof.disc:samples=8") != ErrorIn(quality, "dof.disc:samples=9"));
+  CHECK(Row(Compare({"--only", "dof", "--set", "image.layers=3"}).Json(),
+            "dof (3 layers)")["layers"] == 3);
+
+  const nlohmann::json row = Row(Compare({"--only", "dof", "--frames", "10-12"}).Json(), "dof");
+  CHECK(row["frames"]["rmse_tonemapped"].size() == 3);
+  CHECK(row["frames"]["rmse_tonemapped"][2] == ErrorIn(swept, "dof @ camera.f_number=0.7"));
+  CHECK(row["change_error"] > 0);
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "an engine's frame and truth stand in for a scene") {
+  Render("truth.exr", {"--method", "raytrace", "--samples", "64"});
+  Render("pinhole.exr", {"--method", "pinhole"});
+  CHECK(ErrorIn(Compare({"--only", "dof", "--truth", "truth.exr"}, "pinhole.exr").Json(), "dof") ==
+        ErrorIn(Compare({"--only", "dof"}).Json(), "dof"));
+  CHECK(Compare({}, "pinhole.exr").err == Containing("--truth"));
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "a user's pipeline is one row among ours") {
+  const std::string pipeline = SourcePath("examples/game_dof/pipeline.toml").string();
+  const nlohmann::json card =
+      Compare({"--only", "dof", "--pass", "custom:pipeline=" + pipeline, "--max-error", "1"})
+          .Json();
+  const auto own = std::find_if(card.at("rows").begin(), card.at("rows").end(),
+                                [](const auto& row) { return row.contains("pass"); });
+  REQUIRE(own != card["rows"].end());
+  CHECK((*own)["name"].get<std::string>() == Containing("custom:pipeline="));
+  CHECK((*own)["rmse_tonemapped"] < ErrorIn(card, "no blur"));
+  CHECK(ErrorIn(card, "dof") > 0);
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "bloom and streaks are scored against diffraction") {
+  Render("truth.exr", {"--method", "raytrace", "--samples", "64", "--pass", "glare.diffraction"});
+  Render("bloom.exr", {"--method", "raytrace", "--samples", "64", "--pass", "glare.bloom"});
+  const nlohmann::json card = Compare({"--only", "glare.*", "--glare"}).Json();
+  CHECK(ErrorIn(card, "glare.bloom") ==
+        Near(Run({"diff", "truth.exr", "bloom.exr", "--json"}).Json()["rmse_tonemapped"], 1e-9));
+  CHECK(ErrorIn(card, "glare.streaks") > 0);
+}
+
+}  // namespace
+}  // namespace lensref::test
