@@ -48,7 +48,10 @@ std::vector<std::string> Options(const ShaderSource& source, CompilerOutput outp
   if (output == CompilerOutput::kDxil) return options;
 
   options.insert(options.end(), {"-spirv", "-fspv-target-env=vulkan1.1"});
-  if (output == CompilerOutput::kSpirvDirect3dLayout) options.emplace_back("-fvk-use-dx-layout");
+  // Vulkan's validator refuses some of Direct3D's layouts, and this module never runs.
+  if (output == CompilerOutput::kSpirvDirect3dLayout) {
+    options.insert(options.end(), {"-fvk-use-dx-layout", "-Vd"});
+  }
   for (const auto kind : {ResourceKind::kTexture, ResourceKind::kSampler, ResourceKind::kStorage}) {
     options.insert(options.end(), {fmt::format("-fvk-{}-shift", RegisterLetter(kind)),
                                    std::to_string(BindingShift(kind)), "all"});

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "gpu/hlsl/remainder.h"
 
 namespace lensref {
 namespace {
@@ -202,7 +203,7 @@ CompiledShader ReflectSpirv(std::string_view spirv) {
   std::vector<uint32_t> words(spirv.size() / 4);
   std::memcpy(words.data(), spirv.data(), words.size() * 4);
   try {
-    return Reflection(std::move(words)).Read();
+    return Reflection(WithDefinedRemainders(words)).Read();
   } catch (const spirv_cross::CompilerError& error) {
     Fail("cannot read the compiled shader: {}", error.what());
   }

@@ -6,7 +6,7 @@
 #include "temporal/depth_test.hlsli"
 
 static const int SUBPIXEL_BITS = 4;
-static const int SUBPIXELS = 1 << SUBPIXEL_BITS;
+static const int SUBPIXELS = int(1u << SUBPIXEL_BITS);
 // Each block of this many pixels is cut into cells of one size: 8, 4, 2 or 1.
 static const int BLOCK = 8;
 
