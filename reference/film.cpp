@@ -6,7 +6,7 @@ namespace lensref::reference {
 
 Film::Film(const World& world, int frame, const RenderOptions& options, FrameInfo info)
     : world_(world), frame_(frame), options_(options), info_(std::move(info)) {
-  for (int band = 0; band < DivideUp(height(), kBandRows); ++band) {
+  for (int band = 0; band < all_bands(); ++band) {
     if (!options.wants_band || options.wants_band(band)) bands_.push_back(band);
   }
 }
@@ -49,7 +49,7 @@ void Film::ForEachTile(const std::function<void(Rect)>& work) const {
 
 Image Film::NewImage(int channels, int slices) const {
   const Shape shape = {width(), height(), channels, slices};
-  const bool whole = std::ssize(bands_) == DivideUp(height(), kBandRows);
+  const bool whole = std::ssize(bands_) == all_bands();
   return whole ? Image(shape) : Image(shape, 0.0f);
 }
 

@@ -25,6 +25,7 @@ class Film {
 
   int width() const { return 2 * info_.picture.x + info_.picture.width; }
   int height() const { return 2 * info_.picture.y + info_.picture.height; }
+  int all_bands() const { return DivideUp(height(), kBandRows); }
   // The bands to render, in order.
   const std::vector<int>& bands() const { return bands_; }
   Rect BandRect(int band) const;

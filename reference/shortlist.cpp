@@ -111,7 +111,7 @@ Shortlists::Shortlists(const Film& film, const Timeline& timeline, const Apertur
   if (!IsWorthListing(film, timeline, samples)) return;
   // An aperture image fills a square, which may be turned.
   ListTriangles(timeline, aperture.mask ? std::numbers::sqrt2_v<float> : 1);
-  tiles_.resize(static_cast<size_t>(columns_) * DivideUp(film.height(), kBandRows));
+  tiles_.resize(static_cast<size_t>(columns_) * film.all_bands());
   ParallelFor(static_cast<int>(film.bands().size()), 1,
               [&](Range index) { BinBand(film.bands()[index.begin]); });
 }

@@ -53,10 +53,12 @@ Map Resize(const Map& from, int rows) {
   return to;
 }
 
+float Square(float value) { return value * value; }
+
 // The weight of light at `cosine` from the mirror direction, seen head on; 1 at the peak. At
 // roughness 1 it is the cosine itself.
 float Lobe(float cosine, float roughness) {
-  const float alpha2 = std::pow(roughness, 4.0f);
+  const float alpha2 = Square(Square(roughness));
   const float half_cosine2 = (1 + cosine) / 2;
   const float falloff = alpha2 / (half_cosine2 * (alpha2 - 1) + 1);
   return falloff * falloff * cosine;
@@ -95,7 +97,7 @@ Map Convolve(const Map& from, float roughness) {
 Float4 Albedo(float view_cosine, float roughness) {
   constexpr int kSamples = 256;
   constexpr float kGoldenAngle = 2.3999632f;
-  const float alpha2 = std::pow(roughness, 4.0f);
+  const float alpha2 = Square(Square(roughness));
   const auto masking = [&](float c) { return std::sqrt(alpha2 + (1 - alpha2) * c * c); };
   const float view_sine = std::sqrt(1 - view_cosine * view_cosine);
   Float4 sum;
@@ -109,7 +111,7 @@ Float4 Albedo(float view_cosine, float roughness) {
     if (n_l <= 0) continue;
     const float weight =
         2 * n_l * v_h / (n_h * (n_l * masking(view_cosine) + view_cosine * masking(n_l)));
-    const float fresnel = std::pow(1 - v_h, 5.0f);
+    const float fresnel = Square(Square(1 - v_h)) * (1 - v_h);
     sum = sum + Float4{1 - fresnel, fresnel} * weight;
   }
   // Too few samples can overshoot, and a surface must not give more than it gets.

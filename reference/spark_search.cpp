@@ -155,7 +155,7 @@ Sparks FindSparks(const Exposure& exposure) {
     if (rays < look.area / 4) continue;
     const Primitive& primitive = *parts[part].primitive;
     const float side = std::sqrt(run.area / static_cast<float>(run.count));
-    sparks.list.push_back({part, run.first, AreaSums(primitive, run), rays,
+    sparks.list.push_back({part, run.first, run.box, AreaSums(primitive, run), rays,
                            std::min(4 * look.rounding / side, 1.0f)});
     sparks.energy += energy;
     sparks.marks[part].resize(primitive.triangles.size());

@@ -103,12 +103,12 @@ SparkTracer::SparkTracer(const Exposure& exposure, const Sparks& sparks, const R
       unit_(sparks.energy / kUnits) {}
 
 void SparkTracer::AddTo(Picture& picture, int samples) {
-  std::vector<bool> wanted(film_.height());
-  for (const int band : film_.bands()) {
-    const Rect rows = film_.BandRect(band);
-    std::fill_n(wanted.begin() + rows.y, rows.height, true);
+  if (std::ssize(film_.bands()) < film_.all_bands()) {
+    wanted_.resize(film_.all_bands());
+    for (const int band : film_.bands()) wanted_[band] = true;
   }
-  const Picture light = Trace(samples, random_, wanted);
+  const Picture light = Trace(samples, random_);
+  wanted_.clear();
   film_.ForEachRow([&](int y) {
     for (int c = 0; c < 3; ++c) {
       for (int x = 0; x < film_.width(); ++x) {
@@ -120,8 +120,8 @@ void SparkTracer::AddTo(Picture& picture, int samples) {
 }
 
 float SparkTracer::TrialError(int samples, int trial) {
-  const Picture light = Trace(samples, random_.With(-1 - trial), std::vector(film_.height(), true));
-  TexelGrid<float> tiles(DivideUp(film_.width(), kBandRows), DivideUp(film_.height(), kBandRows));
+  const Picture light = Trace(samples, random_.With(-1 - trial));
+  TexelGrid<float> tiles(DivideUp(film_.width(), kBandRows), film_.all_bands());
   for (int c = 0; c < 3; ++c) {
     for (int y = 0; y < film_.height(); ++y) {
       for (int x = 0; x < film_.width(); ++x) {
@@ -133,7 +133,7 @@ float SparkTracer::TrialError(int samples, int trial) {
   return std::sqrt(std::ranges::max(tiles.texels) / (3 * kBandRows * kBandRows));
 }
 
-Picture SparkTracer::Trace(int samples, const Random& random, const std::vector<bool>& wanted) {
+Picture SparkTracer::Trace(int samples, const Random& random) {
   const int batches = std::min(Batches::Of(samples).count, 16);
   const std::vector<Task> tasks = ListTasks(1.0 * samples / batches);
   const Shape shape = {film_.width(), film_.height(), 3};
@@ -146,7 +146,7 @@ Picture SparkTracer::Trace(int samples, const Random& random, const std::vector<
       const Point shift = RandomPoint(numbers);
       int64_t rays = 0;
       for (int i = 0; i < task.packets; ++i) {
-        TracePacket(task, task.first_packet + i, shift, wanted, rays);
+        TracePacket(task, task.first_packet + i, shift, rays);
       }
       meter_.Advance(1, rays);
     });
@@ -169,8 +169,7 @@ std::vector<SparkTracer::Task> SparkTracer::ListTasks(double samples) const {
   return tasks;
 }
 
-void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
-                              const std::vector<bool>& wanted, int64_t& rays) {
+void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift, int64_t& rays) {
   const Spark& spark = sparks_.list[task.spark];
   const Part& part = film_.world().parts()[spark.part];
   const int64_t count = int64_t{task.all_packets} * kBlockPixels;
@@ -183,6 +182,7 @@ void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
   const View view = moment.CameraView();
   const Transform camera_from_mesh =
       Compose(Inverse(view.world_from_camera), WorldFromPart(film_.world(), part, moment));
+  if (!MayReachWanted(spark, view, camera_from_mesh)) return;
   const Float2 centre = film_.info().Centre();
 
   BlockValues areas = {};
@@ -196,7 +196,7 @@ void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
     const bool lands =
         pixel.x >= 0 && pixel.x < 2 * centre.x && pixel.y >= 0 && pixel.y < 2 * centre.y;
     if (!lands || -emitter.position.z < view.near_plane) continue;
-    if (!wanted[static_cast<size_t>(pixel.y)]) continue;
+    if (!wanted_.empty() && !wanted_[static_cast<size_t>(pixel.y) / kBandRows]) continue;
     pixels[i] = static_cast<size_t>(pixel.y) * film_.width() + static_cast<size_t>(pixel.x);
     areas[i] = AreaOnFilm(emitter, view, lens) * BarrelGain(film, lens);
     aimed.film_x[i] = film.x;
@@ -215,6 +215,27 @@ void SparkTracer::TracePacket(const Task& task, int packet, const Point& shift,
       sums_[3 * pixels[i] + c].fetch_add(static_cast<int64_t>(units), std::memory_order_relaxed);
     }
   }
+}
+
+// Spares a shard the sparks of other shards.
+bool SparkTracer::MayReachWanted(const Spark& spark, const View& view,
+                                 const Transform& camera_from_mesh) const {
+  if (wanted_.empty()) return true;
+  float top = kInfinity;
+  float bottom = -kInfinity;
+  for (int index = 0; index < 8; ++index) {
+    const Float3 corner = TransformPoint(camera_from_mesh, spark.box.Corner(index));
+    if (!(corner.z < 0)) return true;
+    const float y = view.Project(corner, {}).y + film_.info().Centre().y;
+    const float reach = std::numbers::sqrt2_v<float> * std::abs(view.Coc(-corner.z)) + 1;
+    top = std::min(top, y - reach);
+    bottom = std::max(bottom, y + reach);
+  }
+  const auto band = [&](float y) {
+    return wanted_.begin() +
+           static_cast<int>(std::clamp(y / kBandRows, 0.0f, static_cast<float>(wanted_.size())));
+  };
+  return !(top < bottom) || std::any_of(band(top), band(bottom + kBandRows), std::identity());
 }
 
 // 0 where the barrel is in the way; elsewhere it makes up for that, as the camera's rays do.

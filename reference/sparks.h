@@ -17,6 +17,7 @@ namespace lensref::reference {
 struct Spark {
   int part = 0;
   int first_triangle = 0;
+  Box box;                       // In the space of the mesh.
   std::vector<float> area_sums;  // Running sums over its triangles, ending at 1.
   double rays = 0;               // For each sample that the average pixel gets.
   // How far its points are pulled towards the middle of their triangle, from 0 to 1, so that
@@ -52,11 +53,12 @@ class SparkTracer {
     int spark, first_packet, packets, all_packets;
   };
 
-  // The mean and variance of the light in the rows that are `wanted`.
-  Picture Trace(int samples, const Random& random, const std::vector<bool>& wanted);
+  // The mean and variance of the light in the wanted rows.
+  Picture Trace(int samples, const Random& random);
   std::vector<Task> ListTasks(double samples) const;
-  void TracePacket(const Task& task, int packet, const Point& shift,
-                   const std::vector<bool>& wanted, int64_t& rays);
+  void TracePacket(const Task& task, int packet, const Point& shift, int64_t& rays);
+  bool MayReachWanted(const Spark& spark, const View& view,
+                      const Transform& camera_from_mesh) const;
   float BarrelGain(Float2 film, Float2 lens) const;
   void FoldBatch(int batch, int batches, Picture& light);
 
@@ -66,6 +68,7 @@ class SparkTracer {
   Random random_;
   Meter& meter_;
   TexelGrid<float> barrel_shares_;
+  std::vector<bool> wanted_;  // For each band. Empty wants all.
   // RGB in fixed point, so that the order in which threads add does not matter.
   std::vector<std::atomic<int64_t>> sums_;
   double unit_;

@@ -61,14 +61,14 @@ class Surface {
                                  material_.metallic_roughness_texture, Encoding::kLinear)
                             .xyz;
     const Vec open = Textured({1}, material_.occlusion_texture, Encoding::kLinear).xyz.x;
-    Vec bulge = Zero();
+    // Over the triangle's size. A hit on a vast one is less exact, so it always has a little.
+    Vec bulge = Splat(5e-7f);
     if (!primitive_.normals.empty() && !world_.model().lights.empty()) {
-      bulge =
-          hn::IfThenZeroElse(behind, facets_.Bulge(primitive_) * hn::Sqrt(Dot(face, unit_face)));
+      bulge += hn::IfThenZeroElse(behind, facets_.Bulge(primitive_));
     }
     return {.normal = ShadingNormal(unit_face) * side,
             .face_normal = unit_face * side,
-            .bulge = bulge,
+            .bulge = bulge * hn::Sqrt(Dot(face, unit_face)),
             .base_colour = base_colour,
             .metallic = Saturate(finish.z),
             .roughness = Saturate(finish.y),
