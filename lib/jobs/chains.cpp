@@ -20,10 +20,8 @@ bool Covers(Simulates done, Simulates part) {
 Pass PassNamed(std::string_view spec) { return MakePass(ParsePassSpec(spec, {}), AllPasses()); }
 
 bool IsToneMapped(const std::vector<Pass>& passes, const Frame& frame) {
-  return std::ranges::any_of(passes,
-                             [](const Pass& pass) { return pass.type().name == kToneMap; }) ||
-         std::ranges::any_of(frame.provenance.passes,
-                             [](const std::string& spec) { return spec.starts_with(kToneMap); });
+  return frame.info.display_encoded ||
+         std::ranges::any_of(passes, [](const Pass& pass) { return pass.type().name == kToneMap; });
 }
 
 }  // namespace

@@ -1,0 +1,50 @@
+// The default passes against Cycles' truth, beside the errors of Blender's own methods.
+#include <nlohmann/json.hpp>
+
+#include "tests/cli/run_cli.h"
+
+namespace lensref::test {
+namespace {
+
+struct Target {
+  const char* scene;
+  const char* camera;
+  double share_of_blenders_error;
+};
+
+constexpr Target kTargets[] = {
+    {"layers", "camera.focal_length=60,camera.f_number=1.4,camera.focus_distance=2", 0.5},
+    {"bokeh", "camera.focal_length=85,camera.f_number=1.8,camera.focus_distance=1.8", 0.6},
+    {"motion", "time.shutter_angle=180", 0.3},
+    {"both",
+     "camera.focal_length=50,camera.f_number=1.4,camera.focus_distance=1.5,time.shutter_angle=180",
+     0.45}};
+
+TEST_CASE("the default passes beat Blender's post-processing from one layer, and EEVEE from four") {
+  const auto fixtures = SharedPath("data/cycles");
+  if (!fixtures) return;
+  const auto figures = nlohmann::json::parse(ReadFile(*fixtures / "figures.json"));
+  const TempFolder folder;
+  const std::string output = (folder / "out.exr").string();
+  for (const Target& target : kTargets) {
+    INFO(std::string(target.scene));
+    const auto score = [&](std::vector<std::string> arguments) {
+      arguments.insert(arguments.end(), {"-o", output});
+      REQUIRE(Lensref(arguments, *fixtures / target.scene).status == 0);
+      return Lensref({"diff", "truth.exr", output, "--json"}, *fixtures / target.scene).Json();
+    };
+    const auto& peers = figures[target.scene];
+    const auto single = score({"apply", "pinhole.exr", "--set", target.camera});
+    CHECK(single["rmse_tonemapped"].get<double>() <=
+          target.share_of_blenders_error * peers["best_post_on_pinhole_exr"]["rmse"].get<double>());
+    CHECK(single["energy_ratio"].get<double>() == Near(1, 0.03));
+    const auto layered =
+        score({"render", "scene.toml", "--set", "image.layers=4,image.supersample=2"});
+    CHECK(layered["rmse_tonemapped"].get<double>() <
+          peers["peers"]["eevee_64_jittered"]["rmse"].get<double>());
+    CHECK(layered["energy_ratio"].get<double>() == Near(1, 0.03));
+  }
+}
+
+}  // namespace
+}  // namespace lensref::test

@@ -1,0 +1,1 @@
+lensref_test(graph lensref_graph)

@@ -1,0 +1,94 @@
+#include "graph/chain.h"
+
+#include "graph/cpu_executor.h"
+#include "tests/support/check.h"
+#include "tests/support/images.h"
+
+namespace lensref::test {
+namespace {
+
+struct Gain {
+  float gain = 1;
+  bool unused = false;
+  void Declare(ParamTable& table) {
+    table.Number("gain", gain, {0, 10}, "", "");
+    table.Flag("unused", unused, "");
+  }
+};
+
+void AddRows(const Gain& k, const StageIo& io, Range rows) {
+  for (int plane = 0; plane < 4; ++plane) {
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int x = 0; x < io.Out(0).width(); ++x)
+        io.Out(0).At(plane, x, y) = k.gain * io.In(0).At(plane, x, y) + io.In(1).At(plane, x, y);
+    }
+  }
+}
+
+// The running sum of the frames since the last reset, with the first counted twice.
+void PlanSum(const Gain& params, Plan& plan) {
+  const Buffer colour = plan.Input(kColour);
+  const Buffer sum = plan.Create("sum", colour.shape);
+  plan.Add({.name = "add", .reads = {colour, plan.Recall("sum").value_or(colour)}, .writes = {sum}},
+           params, AddRows);
+  plan.Keep("sum", sum);
+  plan.Output(kColour, sum);
+}
+
+const PassType kSum = DefinePass<Gain, PlanSum>({.name = "sum"});
+
+TEST_CASE("history carries on from frame to frame, and is dropped at a cut, a resize or a gap") {
+  Chain chain({Pass(kSum, {})});
+  CpuExecutor executor;
+  const auto next = [&](int number, int width = 5, bool cut = false) {
+    Frame frame = FrameOf(Image({width, 3, 4}, 1));
+    frame.info.number = number;
+    frame.info.cut = cut;
+    return chain.Run(frame, executor).frame.Get(kColour).At(0, 0, 0);
+  };
+  CHECK(next(0) == 2);
+  CHECK(next(1) == 3);
+  CHECK(next(2) == 4);
+  CHECK(next(3, 5, true) == 2);
+  CHECK(next(4) == 3);
+  CHECK(next(5, 6) == 2);
+  CHECK(next(7, 6) == 2);
+}
+
+TEST_CASE("a chain records its passes, and new colour drops what it outdates") {
+  Frame frame = FrameOf(Image({5, 3, 4}, 1));
+  frame.Set(kVariance, Image({5, 3, 3}, 1));
+  frame.Set(kDepth, Image({5, 3, 1}, 1));
+  CpuExecutor executor;
+  const ChainResult result =
+      Chain({Pass(kSum, {{"gain", 0.6}}), Pass(kSum, {})}).Run(frame, executor);
+  CHECK(result.frame.provenance.passes == std::vector<std::string>{"sum:gain=0.6", "sum"});
+  CHECK(result.passes[1].bytes == 3 * 5 * 3 * 4 * 4);
+  CHECK(result.frame.Has(kDepth));
+  CHECK(!result.frame.Has(kVariance));
+}
+
+TEST_CASE("the pool hands memory out again only once it is dropped") {
+  BufferPool pool;
+  auto first = std::make_optional(pool.Take({64, 64, 4}));
+  const float* const memory = first->Row(0, 0);
+  const Image second = pool.Take({64, 64, 4});
+  CHECK(second.Row(0, 0) != memory);
+  first.reset();
+  CHECK(pool.Take({64, 60, 4}).Row(0, 0) == memory);
+}
+
+TEST_CASE("constants are packed widest first, with a table's fields among them") {
+  struct Mixed {
+    Gain params;
+    Float2 centre;
+    LENSREF_CONSTANTS(params, centre)
+  };
+  ConstantList list;
+  list.Add("", Mixed{{.gain = 2, .unused = true}, {0, 1}});
+  CHECK(list.Hlsl() == Containing("  float2 centre;\n  float gain;\n  int unused;\n"));
+  CHECK(list.Words() == std::vector<uint32_t>{0, 0x3F800000, 0x40000000, 1});
+}
+
+}  // namespace
+}  // namespace lensref::test
