@@ -91,7 +91,7 @@ void tiles(uint3 id : SV_DispatchThreadID) {
     }
   }
   int level = 0;
-  // Counted, not searched for: libvkd3d 2.1 leaves a loop with two exits one step late here.
+  // Counted, not searched for: see docs/gpu.md on loops and libvkd3d.
   for (int i = 0; ViewsAt(i) > 1; ++i) level += float(ViewsAt(i + 1)) >= wanted ? 1 : 0;
   result[int3(id.xy, 0)] = float4(window);
   result[int3(id.xy, 1)] = level;

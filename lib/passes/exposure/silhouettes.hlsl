@@ -30,7 +30,9 @@ float Sharpness(int2 pixel) {
 // other, or unknown (0).
 float2 FindEnd(int2 pixel, int2 across, int2 along, int side) {
   int steps = 1;
-  while (steps < LONGEST_STAIR && Side(pixel + along * steps, across) == side) ++steps;
+  for (int i = 1; i < LONGEST_STAIR && i == steps; ++i) {
+    steps += Side(pixel + along * i, across) == side ? 1 : 0;
+  }
   int2 end = pixel + along * steps;
   float inwards = Side(end - across, across) == side ? 0.5f : 0.0f;
   float outwards = Side(end + across, across) == side ? 0.5f : 0.0f;

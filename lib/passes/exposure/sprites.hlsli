@@ -138,7 +138,9 @@ float3 SpriteLight(Group g, Sprite sprite, int probe_count) {
   // Enough pieces to stay within a quarter of a pixel of the curve.
   float sag = length(sprite.path.zw) * (k.closes - k.opens) * (k.closes - k.opens);
   int pieces = k.shaped_shutter ? PATH_PIECES : 1;
-  while (pieces < PATH_PIECES && sag > float(pieces * pieces)) pieces *= 2;
+  [unroll] for (int fewer = 1; fewer < PATH_PIECES; fewer *= 2) {
+    if (sag > float(fewer * fewer)) pieces = max(pieces, 2 * fewer);
+  }
   float2 centre = float2(PixelOf(g.thread)) + 0.5f;
   float amount = 0.0f;
   for (int knot = 0; knot < PATH_PIECES; knot += PATH_PIECES / pieces) {
