@@ -1,0 +1,1 @@
+lensref_test(golden lensref_jobs)
