@@ -15,8 +15,8 @@ constexpr float kLeastRadiance = 3;
 constexpr float kPointArea = 4;
 // A larger one is a spark if it covers less than this share of its blur.
 constexpr float kMostCover = 0.25f;
-// Rays for all sparks, as a share of the camera's.
-constexpr double kBudget = 0.75;
+// Rays for all sparks, as a share of the camera's. Each costs about three of those.
+constexpr double kBudget = 0.25;
 // The most rays for a pixel of blur, as a multiple of the camera's.
 constexpr double kMostDensity = 8;
 // Each needs a whole packet in every batch, so only the noisiest are taken from a great swarm.
