@@ -16,7 +16,12 @@ namespace {
 constexpr std::string_view kStarterValues = R"(
 scene = {gltf = "scene.glb", sky = [0.1, 0.11, 0.15]}
 image = {width = 640, height = 360}
-camera = {position = [0, 0.5, 2], target = [0, 0.5, 0], f_number = 1.4, focus_distance = 2}
+[camera]
+position = [0, 0.5, 2]
+target = [0, 0.5, 0]
+focal_length = 50
+f_number = 1.4
+focus_distance = 2
 )";
 
 constexpr std::string_view kHead = R"(#:schema lensref.schema.json

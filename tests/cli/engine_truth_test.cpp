@@ -1,6 +1,7 @@
 // `samples` and `average`.
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
 #include "frame/frame_file.h"
 #include "tests/cli/run_cli.h"
 
