@@ -82,10 +82,15 @@ bool MayWriteIn(const Path& folder) {
 #endif
 }
 
+// Such as /dev/null, a pipe or /dev/stdout, which a rename would destroy.
+bool IsDevice(const Path& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || (fs::is_symlink(path, ignored) && (path.parent_path() == "/dev" || path.parent_path() == "/dev/fd"));
+}
+
 void Replace(const Path& path, const std::function<void(const Path&)>& write) {
   const fs::file_status old = fs::status(path);
-  // Renaming over a device, such as /dev/null, would destroy it.
-  if (fs::is_other(old)) return write(path);
+  if (IsDevice(path)) return write(path);
   if (path.has_parent_path()) fs::create_directories(path.parent_path());
   const Temporary temporary(path);
   write(temporary.path());
@@ -123,7 +128,7 @@ void CheckCanWrite(const Path& path) {
   };
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) refuse("it is a folder");
-  if (fs::is_other(path, ignored)) return;
+  if (IsDevice(path)) return;
   Path folder = fs::absolute(path, ignored).parent_path();
   while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
   if (!fs::is_directory(folder, ignored)) refuse(folder.string() + " is not a folder");

@@ -70,6 +70,7 @@ void Preset::Declare(ParamTable& table) {
   table.Text("about", about, "One line for lists of presets");
   table.Text("producer_attribute", producer_attribute, "NAME or NAME=VALUE that marks a file");
   table.Text("producer_channel", producer_channel, "A channel that marks a file");
+  table.Text("unsure_channel", unsure_channel, "A channel that may be another producer's");
   table.Text("colour", colour, "The layer that holds the picture, where a file has several");
   table.Flag("fill_display", fill_display, "Grow the data window to cover the display window");
 
@@ -150,7 +151,7 @@ std::optional<Preset> DetectPreset(const ImageFile& file) {
   if (file.deep || NamesProducer(file, own)) return own;
   std::optional<Preset> found;
   for (const Preset& preset : BuiltInPresets()) {
-    if (!NamesProducer(file, preset)) continue;
+    if (!NamesProducer(file, preset) || file.Find(preset.unsure_channel) != nullptr) continue;
     if (found) return std::nullopt;
     found = preset;
   }

@@ -27,6 +27,7 @@ struct Preset {
   std::string about;
   std::string producer_attribute;
   std::string producer_channel;
+  std::string unsure_channel;
   std::string colour;
   bool fill_display = false;
 

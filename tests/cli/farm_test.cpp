@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(Farm, "merge gives the unsplit frame") {
       {"--method", "pinhole", "--set", "image.layers=2"},
       {"--method", "raytrace", "--samples", "16", "--half", "--compression", "piz"},
       {"--method", "accumulate", "--samples", "4", "--pass", "lens.vignette"},
-      {"--method", "swept", "--pass", "dof.gather"}};
+      {"--method", "swept", "--pass", "glare.bloom"}};
   for (const Words& job : jobs) {
     CAPTURE(job[1]);
     // One shard of the four has no rows to render.

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <limits>
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "frame/frame_file.h"
 #include "image/colour.h"

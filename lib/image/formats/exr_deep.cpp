@@ -25,7 +25,8 @@ struct DeepChannel {
   std::string name;
   SampleType type;
   std::vector<float> samples;
-  std::vector<float*> pixels;  // The first sample of each.
+  // The first sample of each. Untouched until the counts have proved the header true.
+  std::unique_ptr<float*[]> pixels;
 
   // Colour is laid over what is behind it; anything else comes from the nearest sample.
   bool IsBlended() const {
@@ -47,9 +48,9 @@ struct DeepPixels {
 
 // OpenEXR addresses a buffer from where pixel (0, 0) would be.
 template <class Item>
-char* Origin(std::vector<Item>& items, Rect data) {
+char* Origin(Item* items, Rect data) {
   const ptrdiff_t first = ptrdiff_t{data.y} * data.width + data.x;
-  return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(items.data()) - first * sizeof(Item));
+  return reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(items) - first * sizeof(Item));
 }
 
 Imf::DeepFrameBuffer BufferFor(const Imf::Header& header, DeepPixels& deep) {
@@ -62,11 +63,11 @@ Imf::DeepFrameBuffer BufferFor(const Imf::Header& header, DeepPixels& deep) {
   deep.counts.resize(pixels);
   Imf::DeepFrameBuffer buffer;
   buffer.insertSampleCountSlice(
-      {Imf::UINT, Origin(deep.counts, data), sizeof(uint32_t), sizeof(uint32_t) * data.width});
+      {Imf::UINT, Origin(deep.counts.data(), data), sizeof(uint32_t), sizeof(uint32_t) * data.width});
   for (DeepChannel& channel : deep.channels) {
-    channel.pixels.resize(pixels);
+    channel.pixels = std::make_unique_for_overwrite<float*[]>(pixels);
     buffer.insert(channel.name, {channel.type == SampleType::kUint32 ? Imf::UINT : Imf::FLOAT,
-                                 Origin(channel.pixels, data), sizeof(float*),
+                                 Origin(channel.pixels.get(), data), sizeof(float*),
                                  sizeof(float*) * data.width, sizeof(float)});
   }
   return buffer;

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <condition_variable>
 #include <mutex>
 #include <ostream>
 
@@ -66,10 +65,11 @@ Imf::Header HeaderFor(const ImageFile& file, const std::vector<Channel>& channel
     header.channels().insert(channel.name, Imf::Channel(PixelTypeOf(channel.type)));
   }
   for (const auto& [name, attribute] : file.attributes) {
-    const char* const type = attribute.type.c_str();
-    const std::unique_ptr<Imf::Attribute> value(Imf::Attribute::knownType(type)
-                                                    ? Imf::Attribute::newAttribute(type)
-                                                    : new Imf::OpaqueAttribute(type));
+    // As bytes, since OpenEXR 3.1 does not parse every type of its own correctly (idmanifest).
+    const auto standard = header.find(name);
+    const std::unique_ptr<Imf::Attribute> value(standard != header.end()
+                                                    ? standard.attribute().copy()
+                                                    : new Imf::OpaqueAttribute(attribute.type.c_str()));
     Imf::StdISStream bytes;
     bytes.str(attribute.bytes);
     value->readValueFrom(bytes, static_cast<int>(attribute.bytes.size()), Imf::EXR_VERSION);
@@ -115,30 +115,24 @@ void PutHeader(std::ostream& out, const Imf::Header& header) {
   out << bytes.str();
 }
 
-// Runs `make` on [0, count) in parallel, and `take` on each result in order, on the same thread.
+// Runs `make` on [0, count) in parallel, and `take` on the results in order. No thread waits for
+// its turn: a result that comes early is put aside.
 void InOrder(int count, int threads, const std::function<std::span<const uint8_t>(int)>& make,
              const std::function<void(int, std::span<const uint8_t>)>& take) {
   std::atomic<int> next = 0;
   std::mutex mutex;
-  std::condition_variable changed;
+  std::map<int, std::vector<uint8_t>> early;
   int turn = 0;
-  bool failed = false;
   ParallelFor(std::min(count, threads), 1, [&](Range) {
-    try {
-      for (int i = next++; i < count; i = next++) {
-        const std::span<const uint8_t> bytes = make(i);
-        std::unique_lock lock(mutex);
-        changed.wait(lock, [&] { return turn == i || failed; });
-        if (failed) return;
-        take(i, bytes);
-        ++turn;
-        changed.notify_all();
+    for (int i = next++; i < count; i = next++) {
+      const std::span<const uint8_t> bytes = make(i);
+      const std::scoped_lock lock(mutex);
+      if (i != turn) {
+        early[i].assign(bytes.begin(), bytes.end());
+        continue;
       }
-    } catch (...) {
-      const std::lock_guard lock(mutex);
-      failed = true;
-      changed.notify_all();
-      throw;
+      take(turn++, bytes);
+      while (const auto aside = early.extract(turn)) take(turn++, aside.mapped());
     }
   });
 }

@@ -100,12 +100,11 @@ void WriteWithOiio(const Image& image, const Path& path) {
       for (int plane = 0; plane < image.planes(); ++plane) pixels.push_back(image.At(plane, x, y));
     }
   }
-  WriteWhole(path, [&](const Path& temporary) {
-    const std::string format = path.extension().string().substr(1);
-    const std::string error =
-        Module().write(temporary.string(), Lowercase(format), description, pixels);
-    if (!error.empty()) Fail("cannot write the file: {}", Split(error, '\n')[0]);
-  });
+  std::vector<unsigned char> bytes;
+  const std::string format = Lowercase(path.extension().string().substr(1));
+  const std::string error = Module().encode(format, description, pixels, bytes);
+  if (!error.empty()) FailAt({path.string()}, "cannot write the file: {}", Split(error, '\n')[0]);
+  WriteFile(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 }  // namespace lensref

@@ -1,5 +1,6 @@
 #include "image/oiio_module/oiio_module.h"
 
+#include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
 
 #include <algorithm>
@@ -59,8 +60,9 @@ std::string Read(const std::string& path, const std::string& format,
   return "";
 }
 
-std::string Write(const std::string& path, const std::string& format,
-                  const OiioDescription& description, const std::vector<float>& pixels) {
+std::string Encode(const std::string& format, const OiioDescription& description,
+                   const std::vector<float>& pixels, std::vector<unsigned char>& bytes) {
+  OIIO::Filesystem::IOVecOutput memory(bytes);
   const auto output = OIIO::ImageOutput::create(format);
   if (!output) return OrUnknown(OIIO::geterror());
   OIIO::ImageSpec spec(description.data_window.width, description.data_window.height,
@@ -68,8 +70,9 @@ std::string Write(const std::string& path, const std::string& format,
                        description.floating ? OIIO::TypeFloat : OIIO::TypeUInt8);
   spec.attribute("oiio:ColorSpace", description.colour_space);
   if (!description.premultiplied) spec.attribute("oiio:UnassociatedAlpha", 1);
+  spec.attribute("tiff:write_exif", 0);  // It cannot be written to memory.
   if (std::string_view(output->format_name()) == "jpeg") spec.attribute("compression", "jpeg:95");
-  const bool written = output->open(path, spec) &&
+  const bool written = output->set_ioproxy(&memory) && output->open("picture." + format, spec) &&
                        output->write_image(OIIO::TypeFloat, pixels.data()) && output->close();
   return written && !output->has_error() ? "" : OrUnknown(output->geterror());
 }
@@ -78,4 +81,4 @@ std::string Write(const std::string& path, const std::string& format,
 }  // namespace lensref
 
 extern "C" OIIO_EXPORT const lensref::OiioModule lensref_oiio_module = {lensref::Read,
-                                                                        lensref::Write};
+                                                                        lensref::Encode};

@@ -31,9 +31,9 @@ struct OiioModule {
   // `start` sees the description before any pixel is read. It may throw.
   std::string (*read)(const std::string& path, const std::string& format,
                       const std::function<OiioRowSink(const OiioDescription&)>& start);
-  // `pixels` are interleaved.
-  std::string (*write)(const std::string& path, const std::string& format,
-                       const OiioDescription& description, const std::vector<float>& pixels);
+  // `pixels` are interleaved. It writes to memory, since libjpeg ends the process on a full disk.
+  std::string (*encode)(const std::string& format, const OiioDescription& description,
+                        const std::vector<float>& pixels, std::vector<unsigned char>& bytes);
 };
 
 // The module's one export: an OiioModule.
