@@ -61,6 +61,14 @@ TEST_CASE_FIXTURE(CompareFixture, "a row's figures are those of render and diff"
   CHECK(row["bytes"] > 0);
 }
 
+TEST_CASE_FIXTURE(CompareFixture, "a lens with a shutter pairs each technique with our default") {
+  const nlohmann::json card = Compare({"--set", "time.shutter_angle=180"}).Json();
+  for (const char* name :
+       {"dof_motion", "motion + dof", "dof.gather + motion", "dof + motion.tiled"}) {
+    CHECK(ErrorIn(card, name) < ErrorIn(card, "no blur"));
+  }
+}
+
 TEST_CASE_FIXTURE(CompareFixture, "the truth is cached by content") {
   const Words quick = {"--only", "dof"};
   const nlohmann::json first = Compare(quick).Json();

@@ -194,21 +194,18 @@ class Contest {
   }
 
   void ScoreRenderers(const ScoredAgainst& truth, const Camera& camera) {
-    const auto add = [&](const std::string& name, Technique technique, Simulates done) {
+    const auto add = [&](const std::string& name, Technique technique) {
       if (!source_.HasScene() || !IsWanted(job_, name)) return;
       const Stopwatch stopwatch;
-      const Frame rendered = source_.Render(number_, technique, kViews);
-      const Frame frame = RunPasses(name, DefaultPasses(camera, done), rendered).frame;
+      const Frame frame = source_.Render(number_, technique, kViews);
       const PassReport cost = {.seconds = stopwatch.Seconds()};
       ledger_->Add({.name = name,
                     .group = fmt::format("The scene drawn again, {} views or steps", kViews),
                     .backend = "cpu"},
                    truth, PictureOf(Finished(name, frame)), number_, {cost});
     };
-    if (camera.HasDefocus() || camera.HasMotionBlur())
-      add("accumulate", Technique::kAccumulate, Simulates::kLensAndShutter);
-    if (camera.HasMotionBlur())
-      add(camera.HasDefocus() ? "swept + dof" : "swept", Technique::kSwept, Simulates::kShutter);
+    if (camera.HasDefocus() || camera.HasMotionBlur()) add("accumulate", Technique::kAccumulate);
+    if (camera.HasMotionBlur() && !camera.HasDefocus()) add("swept", Technique::kSwept);
   }
 
   ScorecardRow RowOf(const Contender& contender, size_t backend, int layers) const {
