@@ -40,7 +40,7 @@ void Bench::Compare(std::string_view name, double seconds, std::string_view peer
 }
 
 void Bench::Skip(std::string_view name, std::string_view reason) {
-  PrintRow(name, "skipped", reason);
+  if (Wants(name)) PrintRow(name, "skipped", reason);
 }
 
 void Bench::PrintRow(std::string_view name, std::string_view time, std::string_view note) {

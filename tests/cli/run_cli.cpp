@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.h"
+
 namespace lensref::test {
 
 nlohmann::json Outcome::Json() const {
@@ -34,9 +36,9 @@ Outcome RunProgram(const std::vector<std::string>& command, const Path& folder,
   pid_t child = 0;
   const int failure = posix_spawnp(&child, "env", &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  REQUIRE(failure == 0);
+  if (failure != 0) Fail("could not start {}", command.front());
   int status = 0;
-  REQUIRE(waitpid(child, &status, 0) == child);
+  if (waitpid(child, &status, 0) != child) Fail("lost track of {}", command.front());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           ReadFile(streams / "out"), ReadFile(streams / "err")};
 }

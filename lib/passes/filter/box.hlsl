@@ -1,5 +1,5 @@
-// filter.box along one axis. A thread makes a run of pixels, whose windows share all but their ends.
-// Nothing is subtracted, so a highlight leaves no residue. The second axis divides by the area.
+// filter.box along one axis. A thread makes a run of pixels, whose windows share all but their
+// ends. Nothing is subtracted, so a highlight leaves no residue. The second axis also divides.
 #include "constants.hlsli"
 #include "common/edge.hlsli"
 

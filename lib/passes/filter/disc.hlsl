@@ -1,6 +1,6 @@
-// filter.disc. A group makes a stretch of one row. Each thread keeps the sum down one source column,
-// which grows step by step, and reads its neighbours' sums through shared memory whenever they span
-// a column of the shape. The steps are explained in column_steps.h.
+// filter.disc. A group makes a stretch of one row. Each thread keeps the sum down one source
+// column, which grows step by step, and reads its neighbours' sums through shared memory whenever
+// they span a column of the shape. The steps are explained in column_steps.h.
 #include "constants.hlsli"
 #include "common/edge.hlsli"
 
@@ -40,7 +40,8 @@ float4 FromColumns(int first, int2 pixel, int thread) {
 }
 
 [numthreads(GROUP_X, 1, 1)]
-void convolve(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
+void convolve(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID,
+              uint thread : SV_GroupIndex) {
   int left = int(group.x) * GROUP_X;
   float4 sum = float4(0, 0, 0, 0);
   for (int first = left - k.reach; first < left + GROUP_X + k.reach; first += GROUP_X) {

@@ -1,4 +1,4 @@
-// glare.flare. Each light gets a row of ghosts, along the line from it through the picture's centre.
+// glare.flare. Each light gets a row of ghosts, on the line from it through the picture's centre.
 #include "constants.hlsli"
 #include "common/sampling.hlsli"
 

@@ -1,0 +1,23 @@
+// The C++ bodies of the stages in separable.h. Each reads the source and a table.
+//
+// The table has a row for each pixel of the result along the axis: the index of its first source
+// pixel, then the weights. A convolution's has one row, which slides along with the pixel.
+#pragma once
+
+#include "graph/program.h"
+#include "passes/common/edge.h"
+
+namespace lensref {
+
+struct AxisWeights {
+  Edge edge;
+  bool vertical;
+  bool sliding;
+  LENSREF_CONSTANTS(edge, vertical, sliding)
+};
+
+void WeighAlongAxis(const AxisWeights& k, const StageIo& io, Range rows);
+// A vertical and then a horizontal convolution, in one pass over memory.
+void ConvolveBothAxes(const AxisWeights& k, const StageIo& io, Range rows);
+
+}  // namespace lensref
