@@ -57,8 +57,12 @@ struct Renderer::State {
         return RenderRaytrace(film, meter);
       case Method::kAccumulate:
         return RenderAccumulate(film, meter, views);
-      case Method::kSwept:
-        return RenderSwept(film, meter);
+      case Method::kSwept: {
+        Frame frame = RenderSwept(film, meter);
+        // For the lens passes that follow.
+        frame.Set(kDepth, RenderPinhole(film, meter).Get(kDepth).Clone());
+        return frame;
+      }
       case Method::kPinhole:
         break;
     }

@@ -84,7 +84,7 @@ float LevelAt(int2 pixel, int layer) {
 void SplitHighlight(int2 pixel, int layer, float share, inout Surface s) {
   float level = LevelAt(pixel, layer);
   float brightness = Brightness(s.colour.rgb);
-  float limit = max(HIGHLIGHT_CONTRAST * level * level, brightness / 256.0f);
+  float limit = max(HIGHLIGHT_CONTRAST * level * level, brightness / 65536.0f);
   if (brightness <= limit) return;
   float kept = brightness * (1.0f - share) + limit * share;
   s.excess = (brightness - limit) * share / kept;

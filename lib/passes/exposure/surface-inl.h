@@ -145,7 +145,7 @@ HWY_INLINE void SplitHighlights(const Image& levels, int cell, int slice, Vec x,
   const Vec level = BilinearTaps(levels, x * per_pixel, y * per_pixel).Read(levels, slice);
   const Vec brightness = Brightness(s.colour[0], s.colour[1], s.colour[2]);
   const Vec limit =
-      hn::Max(Splat(kHighlightContrast) * level * level, brightness * Splat(1.0f / 256));
+      hn::Max(Splat(kHighlightContrast) * level * level, brightness * Splat(1.0f / 65536));
   if (!Any(brightness > limit)) return;
   const Vec kept = brightness * (Splat(1) - share) + limit * share;
   s.excess = hn::IfThenElseZero(brightness > limit, (brightness - limit) * share / kept);

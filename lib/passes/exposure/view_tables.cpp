@@ -36,15 +36,64 @@ std::vector<float> EvenShares(int count) {
 
 float Fraction(double value) { return static_cast<float>(value - std::floor(value)); }
 
+// Rounded, so that the last bits of a machine's sin and cos do not move a surface by a pixel.
+std::vector<Float2> SobolPoints(const Aperture& aperture, int count) {
+  const float half_step = 0.5f / static_cast<float>(std::bit_ceil(static_cast<unsigned>(count)));
+  std::vector<Float2> points;
+  for (int i = 0; i < count; ++i) {
+    const Float2 point = aperture.Sample(Sobol(i, 0) + half_step, Sobol(i, 1) + half_step) * 1024;
+    points.push_back(Float2{std::round(point.x), std::round(point.y)} * (1.0f / 1024));
+  }
+  return points;
+}
+
+// The points' places along an axis, in order, each with its point's index.
+std::vector<std::pair<float, int>> Project(const std::vector<Float2>& points, Float2 axis) {
+  std::vector<std::pair<float, int>> places;
+  for (const Float2& point : points)
+    places.emplace_back(Dot(point, axis), static_cast<int>(places.size()));
+  std::ranges::sort(places);
+  return places;
+}
+
+// A straight edge hides the points on one side of a line. Sliced optimal transport nudges the
+// points until every line has its fair share on each side, which halves the error at edges.
+void Balance(const Aperture& aperture, std::vector<Float2>& points) {
+  constexpr Float2 kSlopes[] = {{1, 0}, {5, 1}, {5, 2}, {3, 2}, {1, 1}, {2, 3}, {2, 5}, {1, 5}};
+  constexpr int kDenser = 8;
+  constexpr int kRounds = 24;
+  const std::vector<Float2> dense =
+      SobolPoints(aperture, kDenser * static_cast<int>(points.size()));
+  std::vector<Float2> axes;
+  std::vector<std::vector<std::pair<float, int>>> fair;
+  for (const Float2 slope : kSlopes) {
+    for (const Float2 axis : {slope, Float2{-slope.y, slope.x}}) {
+      fair.push_back(Project(dense, axes.emplace_back(axis * (1 / Length(axis)))));
+    }
+  }
+  for (size_t step = 0; step < kRounds * axes.size(); ++step) {
+    const size_t axis = step % axes.size();
+    size_t middle = kDenser / 2;
+    for (const auto& [place, index] : Project(points, axes[axis])) {
+      const float wanted = (fair[axis][middle - 1].first + fair[axis][middle].first) / 2;
+      points[index] = points[index] + axes[axis] * ((wanted - place) / 4);
+      middle += kDenser;
+    }
+  }
+}
+
 Image Views(const ViewModel& model, const Aperture& aperture, const Shutter& shutter) {
   const int levels = std::bit_width(static_cast<unsigned>(model.most_views));
   Image table({model.most_views, levels, 4, 2}, 0);
   for (int level = 0; level < levels; ++level) {
     const int count = model.ViewsAt(level);
-    const float half_step = 0.5f / static_cast<float>(std::bit_ceil(static_cast<unsigned>(count)));
+    std::vector<Float2> points = SobolPoints(aperture, count);
+    // More points are even enough as they are, and a mask has holes that they must keep out of.
+    const bool defocused = level == 0 && model.coc_per_key != 0;
+    if (defocused && count <= 128 && !aperture.mask) Balance(aperture, points);
     const std::vector<float> times = EvenShares(count);
     for (int i = 0; i < count; ++i) {
-      const Float2 lens = aperture.Sample(Sobol(i, 0) + half_step, Sobol(i, 1) + half_step);
+      const Float2 lens = points[i];
       // Steps of the plastic number's reciprocals, which are unrelated to the Sobol points.
       const float entry[] = {
           lens.x,
