@@ -68,6 +68,23 @@ std::vector<Clip> Clips(int factor, float padding) {
   return clips;
 }
 
+// The built-in clips, with movers that slow down, so that their paths are not straight in time.
+const std::vector<Clip>& SlowingClips() {
+  static const std::vector<Clip> kClips = [] {
+    std::vector<Clip> clips = BuiltInClips();
+    for (Clip& clip : clips) {
+      for (auto& [name, image] : clip.frames.front().buffers) {
+        if (name != kNext && name != kLayerNext) continue;
+        const Image& next = *image;
+        image =
+            Share(Paint(next.shape(), [&](int c, int x, int y) { return next.At(c, x, y) / 2; }));
+      }
+    }
+    return clips;
+  }();
+  return kClips;
+}
+
 void ForEveryPass(const std::function<void(const PassType&)>& check) {
   for (const PassType& type : BuiltInPasses()) {
     SUBCASE(type.name.c_str()) { check(type); }
@@ -111,7 +128,7 @@ bool ChangesOutput(const PassType& type, const Baseline& baseline, size_t index,
     // A value may be refused together with the others.
     bool differs = false;
     ErrorOf([&] {
-      differs = Differ(baseline.outputs, OutputsOf({Pass(type, settings)}, BuiltInClips()));
+      differs = Differ(baseline.outputs, OutputsOf({Pass(type, settings)}, SlowingClips()));
     });
     return differs;
   });
@@ -124,7 +141,7 @@ TEST_CASE("every parameter, changed alone, changes the output") {
     std::vector<Baseline> baselines;
     for (const Pass& pass : ExercisesOf(type, folder.path())) {
       baselines.push_back(
-          {ParsePassSpec(pass.Spec(), {}).settings, OutputsOf({pass}, BuiltInClips())});
+          {ParsePassSpec(pass.Spec(), {}).settings, OutputsOf({pass}, SlowingClips())});
     }
     const std::unique_ptr<PassBody> body = type.make();
     const ParamTable table = body->Table();
