@@ -97,7 +97,7 @@ void JudgeShape(const Image& crop, const Spot& spot, Finding& finding) {
     finding.faults.push_back(
         {"uneven",
          fmt::format(
-             "bokeh is not a flat disc: it varies by {:.0f}%; too few samples, or uneven weights?",
+             "bokeh is not a flat disc: it varies by {:.1f}%; too few samples, or uneven weights?",
              100 * unevenness)});
   }
 }

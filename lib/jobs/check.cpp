@@ -103,7 +103,7 @@ Report ReportOf(const CheckJob& job, const std::string& subject,
                 const std::vector<CheckedCase>& cases) {
   using Format = ReportColumn::Format;
   Report report = {
-      .title = "Conformance of " + subject, .reference_label = "Right", .test_label = "Result"};
+      .title = "Conformance of " + subject, .reference_label = "Expected", .test_label = "Result"};
   report.columns = {{"radius", "Radius", Format::kNumber, "Pixels"},
                     {"length", "Length", Format::kNumber, "Pixels"},
                     {"energy", "Energy", Format::kNumber, "Over the input's"},
@@ -121,10 +121,13 @@ Report ReportOf(const CheckJob& job, const std::string& subject,
       row.outcome = RowOutcome::kNone;
       row.messages.push_back("Skipped: " + finding.skipped);
     }
-    row.messages.push_back("Right: " + summary);
+    row.messages.push_back("Expected: " + summary);
     if (!job.reports.html_folder.empty()) row.views = {{add(finding.expected), add(finding.shown)}};
     report.rows.push_back(std::move(row));
   }
+  // The page opens on its first row.
+  std::ranges::stable_partition(
+      report.rows, [](const ReportRow& row) { return row.outcome == RowOutcome::kFailed; });
   return report;
 }
 

@@ -41,8 +41,8 @@ TEST_CASE("check: dof.disc fails where it is known to, and the report shows it")
   const TempFolder folder;
   const Outcome outcome =
       Check({"dof.disc", "--report", "report", "--junit", "junit.xml"}, folder.path());
-  CHECK(FaultsOf(outcome) == Names{"dof-sharp-edge: leak", "dof-near-edge: no-spill",
-                                   "dof-near-coverage: near-coverage"});
+  CHECK(FaultsOf(outcome) == Names{"dof-far-point: uneven", "dof-sharp-edge: leak",
+                                   "dof-near-edge: no-spill", "dof-near-coverage: near-coverage"});
   CHECK(ReadFile(folder / "report/index.html") == Containing("near field does not spill"));
   CHECK(ReadFile(folder / "junit.xml") == Containing("a sharp object leaks"));
 }
@@ -76,8 +76,9 @@ std::vector<Variant> Variants() {
           "half-pixel shift"),
       dof("output.Color += 0.25 *", "output.Color += 0.22 *", "dof-near-point", "% of the energy"),
       dof("max(ownBlur, covered)", "ownBlur", "dof-near-edge", "near field does not spill"),
-      dof("CocFromDepth(max(max(depths.x, depths.y), max(depths.z, depths.w)))",
-          "CocFromDepth(4.0 / dot(1.0 / depths, 1.0))", "dof-slanted-edge", "a sharp ring is left"),
+      dof("max(ownBlur, covered)",
+          "saturate(abs(CocFromDepth(dot(SceneDepth.GatherRed(PointClamp, input.UV), 0.25))))",
+          "dof-slanted-edge", "a sharp ring is left"),
       motion("input.UV - streak", "input.UV + streak", "streak leads the object"),
       motion("* ShutterFraction;", ";", "2.0 times too long: shutter angle ignored"),
       motion("* ShutterFraction;", "* ShutterFraction * float2(1.0, -1.0);",

@@ -19,6 +19,8 @@ Texture2D<float> drawn_weight : register(t7);
 
 RWTexture2D<float4> result : register(u0);
 
+static const int BATCH = 8;
+
 struct Sums {
   float4 colour;
   float weight;
@@ -33,17 +35,22 @@ float2 DepthTest(float own, float pixel) {
 
 float Passes(float2 test, float coc) { return saturate(test.y - coc * test.x); }
 
-float Coverage(int i, float3 tap, float coc, float2 barrel) {
-  float radius = abs(coc);
+// For blades and discs: a soft edge.
+float PlainCoverage(int i, float3 tap, float coc) {
   float2 ramp = taps[int2(i, 1)].xy;
-  float coverage = clamp((radius - tap.z) * ramp.x, 0.0f, ramp.y);
-  [branch] if (k.is_painted != 0) {
-    float row = radius * PAINTED_ROWS_PER_TEXEL;
+  return clamp((abs(coc) - tap.z) * ramp.x, 0.0f, ramp.y);
+}
+
+// With a painted aperture, or a cat's eye.
+float ShapedCoverage(int i, float3 tap, float coc, float2 barrel) {
+  float coverage = PlainCoverage(i, tap, coc);
+  if (k.is_painted != 0) {
+    float row = abs(coc) * PAINTED_ROWS_PER_TEXEL;
     int below = min(int(row), SizeOf(painted).y - 2);
     coverage = lerp(painted[int2(i, below)], painted[int2(i, below + 1)], frac(row));
   }
-  [branch] if (k.barrel_per_texel > 0.0f && i > 0) {
-    coverage *= saturate(radius + 0.5f - length(tap.xy + coc * barrel));
+  if (k.barrel_per_texel > 0.0f && i > 0) {
+    coverage *= saturate(abs(coc) + 0.5f - length(tap.xy + coc * barrel));
   }
   return coverage;
 }
@@ -58,23 +65,37 @@ Sums Drawn(Texture2D<float4> colour, Texture2D<float> weight, int ratio, uint2 p
   return sums;
 }
 
+void AddTap(inout Sums sums, Texture2D<float2> layer, uint2 pixel, float side, float2 test, int i,
+            bool plain) {
+  float3 tap = taps[int2(i, 0)].xyz * float3(side, side, 1.0f);
+  int2 source = clamp(int2(pixel) + int2(tap.xy), int2(0, 0), SizeOf(colours) - 1);
+  float2 sprite = layer[source];
+  float weight = sprite.y * Passes(test, sprite.x);
+  if (plain) {
+    weight *= PlainCoverage(i, tap, sprite.x);
+  } else {
+    weight *= ShapedCoverage(i, tap, sprite.x, BarrelCentre(pixel));
+  }
+  sums.colour += weight * colours[source];
+  sums.weight += weight;
+}
+
 Sums AddSprites(Sums sums, Texture2D<float2> layer, Texture2D<float2> reaches, uint2 pixel, bool near) {
   float2 bounds = LoadClamped(reaches, int2(pixel) / TILE);
   float reach = max(bounds.x, bounds.y);
   float2 test = DepthTest(CocInTexels(own_coc[pixel]), k.texels_per_pixel);
   if (near && k.near_layer != 0) test = float2(0.0f, 1.0f);
-  float2 barrel = BarrelCentre(pixel);
-  int2 last = SizeOf(colours) - 1;
+  float side = near ? -1.0f : 1.0f;
   int count = SizeOf(taps).x;
-  for (int i = 0; i < count; ++i) {
-    float3 tap = taps[int2(i, 0)].xyz;
-    if (tap.z >= reach) break;
-    if (near) tap.xy = -tap.xy;
-    int2 source = clamp(int2(pixel) + int2(tap.xy), int2(0, 0), last);
-    float2 sprite = layer[source];
-    float weight = Coverage(i, tap, sprite.x, barrel) * sprite.y * Passes(test, sprite.x);
-    sums.colour += weight * colours[source];
-    sums.weight += weight;
+  int i = 0;
+  if (k.is_painted == 0 && k.barrel_per_texel == 0.0f) {
+    // In batches, so that the loads overlap: at a small resolution, latency is all the cost.
+    for (; i + BATCH <= count && taps[int2(min(i + BATCH, count) - 1, 0)].z < reach; i += BATCH) {
+      [unroll] for (int j = 0; j < BATCH; ++j) AddTap(sums, layer, pixel, side, test, i + j, true);
+    }
+  }
+  for (; i < count && taps[int2(min(i, count - 1), 0)].z < reach; ++i) {
+    AddTap(sums, layer, pixel, side, test, i, false);
   }
   return sums;
 }

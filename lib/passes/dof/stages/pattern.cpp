@@ -79,12 +79,12 @@ Pattern AddPattern(Plan& plan, std::vector<PatternTap> taps, float limit) {
           plan.Table("areas", Share(std::move(areas))), static_cast<int>(reach)};
 }
 
-// Taps at `radius` that stand for the band from `inner` to `outer`. `turn` is in half steps.
-std::vector<PatternTap> Ring(const Aperture& aperture, float inner, float outer, int turn,
-                             float radius) {
+// Taps that stand for the band from `inner` to `outer`. `turn` is in half steps.
+std::vector<PatternTap> Ring(const Aperture& aperture, float inner, float outer, int turn) {
+  const float radius = (inner + outer) / 2;
   const float width = outer - inner;
   // Even, so that each tap has its opposite and the blur stays centred.
-  const int count = 2 * static_cast<int>(std::ceil(kPi * (inner + outer) / 2 / width));
+  const int count = 2 * static_cast<int>(std::ceil(kPi * radius / width));
   std::vector<PatternTap> taps;
   for (int i = 0; i < count; ++i) {
     const float angle = kPi * static_cast<float>(2 * i + turn) / static_cast<float>(count);
@@ -93,29 +93,9 @@ std::vector<PatternTap> Ring(const Aperture& aperture, float inner, float outer,
     const Float2 place = direction * (radius * stretch);
     const float area =
         kPi * (inner + outer) * width * stretch * stretch / static_cast<float>(count);
-    taps.push_back({{std::round(place.x), std::round(place.y)}, inner, area / width, area});
+    taps.push_back({.offset = {std::round(place.x), std::round(place.y)}, .weight = area});
   }
   return taps;
-}
-
-// Rounding to texels changes a ring's size, so take the radius that leaves it nearest the band's.
-std::vector<PatternTap> BestRing(const Aperture& aperture, float inner, float outer, int turn) {
-  constexpr int kTries = 16;
-  // The band's mean squared radius, less what a ring overstates while it is partly covered.
-  const float wanted = (inner * inner + outer * outer) / 2 - (outer - inner) * (outer - inner) / 3;
-  std::vector<std::vector<PatternTap>> rings;
-  for (int i = 0; i < kTries; ++i) {
-    rings.push_back(Ring(aperture, inner, outer, turn,
-                         std::lerp(inner, outer, (static_cast<float>(i) + 0.5f) / kTries)));
-  }
-  return std::ranges::min(rings, {}, [&](const std::vector<PatternTap>& ring) {
-    float excess = 0;
-    for (const PatternTap& tap : ring) {
-      const float gauge = aperture.Gauge(tap.offset * -1);
-      excess += gauge * gauge - wanted;
-    }
-    return std::abs(excess);
-  });
 }
 
 }  // namespace
@@ -139,10 +119,27 @@ Pattern AddRingPattern(Plan& plan, float limit, int rings) {
     return 0.5f + limit * std::pow(static_cast<float>(ring) / static_cast<float>(rings), 1.4f);
   };
   std::vector<PatternTap> taps = {kCentre};
+  // Rounding to texels changes a ring's size. So each ring is fully covered at the radius whose
+  // soft-edged disc has the same spread as the taps so far.
+  constexpr float kSpreadOfEdge = 0.2f;
+  // While a ring is partly covered the blur is up to 4% too wide, so the error is split.
+  constexpr float kLater = 1.02f;
+  float area = kCentre.weight;
+  float spread = 0;
+  float from = 0.5f;
   for (int ring = 0; ring < rings; ++ring) {
     const std::vector<PatternTap> added =
-        BestRing(aperture, boundary(ring), boundary(ring + 1), ring % 2);
-    taps.insert(taps.end(), added.begin(), added.end());
+        Ring(aperture, boundary(ring), boundary(ring + 1), ring % 2);
+    for (const PatternTap& tap : added) {
+      const float gauge = aperture.Gauge(tap.offset * -1);
+      area += tap.weight;
+      spread += tap.weight * gauge * gauge;
+    }
+    const float to = std::max(kLater * std::sqrt(2 * std::max(spread / area - kSpreadOfEdge, 0.0f)),
+                              from + 0.1f);
+    for (const PatternTap& tap : added)
+      taps.push_back({tap.offset, from, tap.weight / (to - from), tap.weight});
+    from = to;
   }
   return AddPattern(plan, std::move(taps), limit);
 }

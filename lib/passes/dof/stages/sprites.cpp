@@ -107,7 +107,8 @@ void SplitRows(const dof::HighlightTest& k, const StageIo& io, Range rows) {
       for (int i = 0; i < 4; ++i) {
         const ClampedPixels other(colour, x + 4 * (i % 2) - 2, y + 4 * (i / 2) - 2);
         const Vec present = Saturate(other.Read(masses.Row(0, 0)) * Splat(4));
-        darkest = hn::Min(darkest, brightness(other) * present + own * (Splat(1) - present));
+        darkest = hn::Min(
+            darkest, brightness(other) * present + hn::Min(own, Splat(1)) * (Splat(1) - present));
       }
       const Vec limit = hn::MulAdd(darkest, Splat(k.contrast), Splat(k.threshold));
       const Vec excess = Saturate(own / limit - Splat(1));

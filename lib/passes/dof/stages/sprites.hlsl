@@ -76,7 +76,8 @@ Texture2D<float> masses : register(t1);
 RWTexture2D<float4> ordinary_colour : register(u0);
 RWTexture2D<float> highlight_mass : register(u1);
 
-// A texel much brighter than its darkest neighbour would show the pattern of a sparse gather.
+// A texel much brighter than its darkest neighbour would show the pattern of a sparse gather. A
+// neighbour that holds no sprites counts as white, so a lone light stands out and an edge does not.
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void split_highlights(uint3 id : SV_DispatchThreadID) {
   float own = Brightness(colours[id.xy]);
@@ -84,7 +85,8 @@ void split_highlights(uint3 id : SV_DispatchThreadID) {
   [unroll] for (int i = 0; i < 4; ++i) {
     int2 other = int2(id.xy) + 4 * int2(i % 2, i / 2) - 2;
     float present = saturate(4.0f * LoadClamped(masses, other));
-    darkest = min(darkest, Brightness(LoadClamped(colours, other)) * present + own * (1.0f - present));
+    darkest = min(darkest, Brightness(LoadClamped(colours, other)) * present +
+                               min(own, 1.0f) * (1.0f - present));
   }
   float excess = saturate(own / (darkest * k.contrast + k.threshold) - 1.0f);
   ordinary_colour[id.xy] = float4(colours[id.xy].rgb * (1.0f - excess), colours[id.xy].a);

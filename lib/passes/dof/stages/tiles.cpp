@@ -11,10 +11,9 @@ namespace {
 constexpr float kReachPerRadius = 1.5f;
 
 struct Dilation {
-  int span;  // Tiles, each way.
-  int step_x, step_y;
+  int span_x, span_y;  // Tiles, each way.
   float margin;
-  LENSREF_CONSTANTS(span, step_x, step_y, margin)
+  LENSREF_CONSTANTS(span_x, span_y, margin)
 };
 
 }  // namespace
@@ -63,20 +62,29 @@ namespace {
 HWY_EXPORT(BoundTileRows);
 
 constexpr const char* kShader = "dof/stages/tiles.hlsl";
+// The side of the group of threads that bounds one tile.
+constexpr int kTileGroup = 8;
+
+Float2 DilatedAt(const Dilation& k, const Image& tiles, int x, int y) {
+  Float2 bounds = {kEmptyTile, kEmptyTile};
+  const int last_row = std::min(y + k.span_y, tiles.height() - 1);
+  const int last_column = std::min(x + k.span_x, tiles.width() - 1);
+  for (int row = std::max(y - k.span_y, 0); row <= last_row; ++row) {
+    for (int column = std::max(x - k.span_x, 0); column <= last_column; ++column) {
+      const Float2 other = {tiles.At(0, column, row), tiles.At(1, column, row)};
+      const int gap = (std::max(std::abs(column - x), std::abs(row - y)) - 1) * kTile;
+      if (kReachPerRadius * std::max(other.x, other.y) + k.margin < static_cast<float>(gap))
+        continue;
+      bounds = {std::max(bounds.x, other.x), std::max(bounds.y, other.y)};
+    }
+  }
+  return bounds;
+}
 
 void DilateRows(const Dilation& k, const StageIo& io, Range rows) {
-  const Image& tiles = io.In(0);
   for (int y = rows.begin; y < rows.end; ++y) {
-    for (int x = 0; x < tiles.width(); ++x) {
-      Float2 bounds = {kEmptyTile, kEmptyTile};
-      for (int i = -k.span; i <= k.span; ++i) {
-        const int column = std::clamp(x + i * k.step_x, 0, tiles.width() - 1);
-        const int row = std::clamp(y + i * k.step_y, 0, tiles.height() - 1);
-        const Float2 other = {tiles.At(0, column, row), tiles.At(1, column, row)};
-        const auto gap = static_cast<float>((std::abs(i) - 1) * kTile);
-        if (kReachPerRadius * std::max(other.x, other.y) + k.margin < gap) continue;
-        bounds = {std::max(bounds.x, other.x), std::max(bounds.y, other.y)};
-      }
+    for (int x = 0; x < io.Out(0).width(); ++x) {
+      const Float2 bounds = DilatedAt(k, io.In(0), x, y);
       io.Out(0).At(0, x, y) = bounds.x;
       io.Out(0).At(1, x, y) = bounds.y;
     }
@@ -98,10 +106,14 @@ Buffer AddReachTiles(Plan& plan, const Buffer& source, float largest, float marg
             .shader = kShader,
             .reads = {source},
             .writes = {tiles},
-            .grain = 2},
+            .grain = 2,
+            .threads = {tiles.shape.width * kTileGroup, tiles.shape.height * kTileGroup},
+            .group = {kTileGroup, kTileGroup}},
            NoConstants{}, HWY_DYNAMIC_DISPATCH(BoundTileRows));
   const int span = static_cast<int>((kReachPerRadius * largest + margin) / kTile) + 1;
-  return AddDilated(plan, AddDilated(plan, tiles, {span, 1, 0, margin}), {span, 0, 1, margin});
+  // A small square costs less than a second stage.
+  if (span <= 2) return AddDilated(plan, tiles, {span, span, margin});
+  return AddDilated(plan, AddDilated(plan, tiles, {span, 0, margin}), {0, span, margin});
 }
 
 }  // namespace lensref::dof

@@ -24,15 +24,19 @@ float2 BoundsOf(int2 pixel) {
 #endif
 
 #ifndef STAGE_dilate
+groupshared float2 partial[GROUP_X * GROUP_Y];
+
+// A group for each tile, and a thread for each 2x2 pixels.
 [numthreads(GROUP_X, GROUP_Y, 1)]
-void bound_tiles(uint3 id : SV_DispatchThreadID) {
+void bound_tiles(uint3 id : SV_DispatchThreadID, uint3 tile : SV_GroupID, uint index : SV_GroupIndex) {
+  int2 pixel = 2 * int2(id.xy);
+  partial[index] = max(max(BoundsOf(pixel), BoundsOf(pixel + int2(1, 0))),
+                       max(BoundsOf(pixel + int2(0, 1)), BoundsOf(pixel + int2(1, 1))));
+  GroupMemoryBarrierWithGroupSync();
+  if (index != 0) return;
   float2 bounds = EMPTY;
-  for (int y = 0; y < TILE; ++y) {
-    [unroll] for (int x = 0; x < TILE; ++x) {
-      bounds = max(bounds, BoundsOf(int2(id.xy) * TILE + int2(x, y)));
-    }
-  }
-  result[id.xy] = bounds;
+  for (int i = 0; i < GROUP_X * GROUP_Y; ++i) bounds = max(bounds, partial[i]);
+  result[tile.xy] = bounds;
 }
 #else
 Texture2D<float2> tiles : register(t0);
@@ -40,14 +44,15 @@ Texture2D<float2> tiles : register(t0);
 // The corners of a painted aperture, and the soft edge of any, lie beyond the radius.
 static const float REACH_PER_RADIUS = 1.5f;
 
-// Along one axis.
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void dilate(uint3 id : SV_DispatchThreadID) {
   float2 bounds = EMPTY;
-  for (int i = -k.span; i <= k.span; ++i) {
-    float2 other = LoadClamped(tiles, int2(id.xy) + i * int2(k.step_x, k.step_y));
-    float gap = float((abs(i) - 1) * TILE);
-    if (REACH_PER_RADIUS * max(other.x, other.y) + k.margin >= gap) bounds = max(bounds, other);
+  for (int y = -k.span_y; y <= k.span_y; ++y) {
+    for (int x = -k.span_x; x <= k.span_x; ++x) {
+      float2 other = LoadClamped(tiles, int2(id.xy) + int2(x, y));
+      float gap = float((max(abs(x), abs(y)) - 1) * TILE);
+      if (REACH_PER_RADIUS * max(other.x, other.y) + k.margin >= gap) bounds = max(bounds, other);
+    }
   }
   result[id.xy] = bounds;
 }
