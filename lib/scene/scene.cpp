@@ -35,21 +35,32 @@ Float2 JitterAt(const ImageOptions& image, int frame) {
   return {RadicalInverse(index + 1, 2) - 0.5f, RadicalInverse(index + 1, 3) - 0.5f};
 }
 
-void AddSettings(SceneFile& file, Digest& digest) {
-  for (const auto& [table_name, table] : file.Tables()) {
-    for (const Param& param : table.params()) {
-      const std::string key = table_name + "." + param.name;
-      if (param.type == ParamType::kFile || key == "time.frame") continue;
-      digest.Add(key).Add(ToText(param.get()));
-    }
+// Defaults are left out, so that a key added in a later release leaves stored goldens fresh.
+void AddChanged(const ParamTable& table, const ParamTable& defaults, const std::string& prefix,
+                Digest& digest) {
+  for (size_t i = 0; i < table.params().size(); ++i) {
+    const Param& param = table.params()[i];
+    const std::string key = prefix + "." + param.name;
+    if (param.type == ParamType::kFile || key == "time.frame" ||
+        param.get() == defaults.params()[i].get())
+      continue;
+    digest.Add(key).Add(ToText(param.get()));
   }
+}
+
+void AddSettings(SceneFile& file, Digest& digest) {
+  SceneFile untouched;
+  const auto defaults = untouched.Tables();
+  auto same_table = defaults.begin();
+  for (const auto& [name, table] : file.Tables())
+    AddChanged(table, (same_table++)->second, name, digest);
   // These follow the glTF file or the target unless they are given.
   for (const char* key : {"camera.focal_length", "camera.focus_distance"}) {
     digest.Add(file.Has(key) ? key : "");
   }
   for (Keyframe& keyframe : file.keyframes) {
-    const ParamTable table = TableOf(keyframe);
-    for (const Param& param : table.params()) digest.Add(ToText(param.get()));
+    Keyframe plain;
+    AddChanged(TableOf(keyframe), TableOf(plain), "keyframe", digest.Add("keyframe"));
     for (const Setting& value : keyframe.values) digest.Add(value.key).Add(ToText(value.value));
   }
 }

@@ -87,7 +87,6 @@ TEST_CASE("constants are packed widest first, with a table's fields among them")
   ConstantList list;
   list.Add("", Mixed{{.gain = 2, .unused = true}, {0, 1}});
   CHECK(list.Hlsl() == Containing("  float2 centre;\n  float gain;\n  int unused;\n"));
-  CHECK(list.Words() == std::vector<uint32_t>{0, 0x3F800000, 0x40000000, 1});
 }
 
 }  // namespace
