@@ -9,7 +9,7 @@ namespace {
 
 struct Hybrid {
   SpriteParams sprites = {.full_radius = 3};
-  int rings = 7;
+  int rings = 8;
   HighlightTest highlights;
 
   void Declare(ParamTable& table) {

@@ -90,11 +90,13 @@ Sums AddSprites(Sums sums, Texture2D<float2> layer, Texture2D<float2> reaches, u
   int i = 0;
   if (k.is_painted == 0 && k.barrel_per_texel == 0.0f) {
     // In batches, so that the loads overlap: at a small resolution, latency is all the cost.
-    for (; i + BATCH <= count && taps[int2(min(i + BATCH, count) - 1, 0)].z < reach; i += BATCH) {
+    for (; i + BATCH <= count; i += BATCH) {
+      if (taps[int2(i + BATCH - 1, 0)].z >= reach) break;
       [unroll] for (int j = 0; j < BATCH; ++j) AddTap(sums, layer, pixel, side, test, i + j, true);
     }
   }
-  for (; i < count && taps[int2(min(i, count - 1), 0)].z < reach; ++i) {
+  for (; i < count; ++i) {
+    if (taps[int2(i, 0)].z >= reach) break;
     AddTap(sums, layer, pixel, side, test, i, false);
   }
   return sums;

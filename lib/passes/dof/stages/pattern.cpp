@@ -79,14 +79,16 @@ Pattern AddPattern(Plan& plan, std::vector<PatternTap> taps, float limit) {
           plan.Table("areas", Share(std::move(areas))), static_cast<int>(reach)};
 }
 
-// Taps that stand for the band from `inner` to `outer`. `turn` is in half steps.
-std::vector<PatternTap> Ring(const Aperture& aperture, float inner, float outer, int turn) {
+// Every other tap, from `first`, of a ring that stands for the band from `inner` to `outer`.
+// `turn` is in half steps.
+std::vector<PatternTap> HalfRing(const Aperture& aperture, float inner, float outer, int turn,
+                                 int first) {
   const float radius = (inner + outer) / 2;
   const float width = outer - inner;
-  // Even, so that each tap has its opposite and the blur stays centred.
-  const int count = 2 * static_cast<int>(std::ceil(kPi * radius / width));
+  // In fours, so that each tap has its opposite and the blur stays centred.
+  const int count = 4 * static_cast<int>(std::ceil(kPi * radius / width / 2));
   std::vector<PatternTap> taps;
-  for (int i = 0; i < count; ++i) {
+  for (int i = first; i < count; i += 2) {
     const float angle = kPi * static_cast<float>(2 * i + turn) / static_cast<float>(count);
     const Float2 direction = {std::cos(angle), std::sin(angle)};
     const float stretch = 1 / aperture.Gauge(direction * -1);
@@ -119,17 +121,18 @@ Pattern AddRingPattern(Plan& plan, float limit, int rings) {
     return 0.5f + limit * std::pow(static_cast<float>(ring) / static_cast<float>(rings), 1.4f);
   };
   std::vector<PatternTap> taps = {kCentre};
-  // Rounding to texels changes a ring's size. So each ring is fully covered at the radius whose
-  // soft-edged disc has the same spread as the taps so far.
+  // Rounding to texels changes a ring's size. So each half ring is fully covered at the radius
+  // whose soft-edged disc has the same spread as the taps so far.
   constexpr float kSpreadOfEdge = 0.2f;
-  // While a ring is partly covered the blur is up to 4% too wide, so the error is split.
-  constexpr float kLater = 1.02f;
+  // Between those radii the blur is a little too wide, so the error is split.
+  constexpr float kLater = 1.012f;
   float area = kCentre.weight;
   float spread = 0;
   float from = 0.5f;
-  for (int ring = 0; ring < rings; ++ring) {
+  for (int half = 0; half < 2 * rings; ++half) {
+    const int ring = half / 2;
     const std::vector<PatternTap> added =
-        Ring(aperture, boundary(ring), boundary(ring + 1), ring % 2);
+        HalfRing(aperture, boundary(ring), boundary(ring + 1), ring % 2, half % 2);
     for (const PatternTap& tap : added) {
       const float gauge = aperture.Gauge(tap.offset * -1);
       area += tap.weight;
