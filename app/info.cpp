@@ -150,8 +150,9 @@ Json ShowFit(const ChannelPairFit& pair, Console& console) {
 class Info : public Command {
  public:
   void Declare(Options& options) override {
-    options.Add({.names = "FILE", .help = "A picture. Without one: backends, compilers and presets"},
-                first_);
+    options.Add(
+        {.names = "FILE", .help = "A picture. Without one: backends, compilers and presets"},
+        first_);
     options.Add({.names = "NEXT", .help = "The frame after it, to find how vectors are meant"},
                 second_);
     DeclareImport(options, import_);

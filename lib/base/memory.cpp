@@ -62,7 +62,8 @@ double MemoryLimit() {
     const char* const given = std::getenv("LENSREF_MEMORY_GB");
     if (given == nullptr || *given == '\0') return FindLimit();
     const double gigabytes = ParseNumber(given).value_or(0);
-    if (!(gigabytes > 0)) FailAt({"LENSREF_MEMORY_GB"}, "expected a positive number, not '{}'", given);
+    if (!(gigabytes > 0))
+      FailAt({"LENSREF_MEMORY_GB"}, "expected a positive number, not '{}'", given);
     return gigabytes * 1e9;
   }();
   return limit;

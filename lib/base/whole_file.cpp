@@ -85,7 +85,9 @@ bool MayWriteIn(const Path& folder) {
 // Such as /dev/null, a pipe or /dev/stdout, which a rename would destroy.
 bool IsDevice(const Path& path) {
   std::error_code ignored;
-  return fs::is_other(path, ignored) || (fs::is_symlink(path, ignored) && (path.parent_path() == "/dev" || path.parent_path() == "/dev/fd"));
+  return fs::is_other(path, ignored) ||
+         (fs::is_symlink(path, ignored) &&
+          (path.parent_path() == "/dev" || path.parent_path() == "/dev/fd"));
 }
 
 void Replace(const Path& path, const std::function<void(const Path&)>& write) {

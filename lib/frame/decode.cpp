@@ -95,10 +95,11 @@ class DepthDecoder {
   DepthDecoder(const Preset& preset, const FrameInfo& info)
       : preset_(preset), nearest_(info.camera.near_plane) {
     if (preset.depth != DepthKind::kDevice && preset.depth != DepthKind::kLinear) return;
-    const DeviceDepth device{.near_plane = preset.near_plane.value_or(0),
-                             .far_plane = preset.far_plane.value_or(kSky),
-                             .reversed = preset.reversed,
-                             .orthographic = preset.orthographic || preset.depth == DepthKind::kLinear};
+    const DeviceDepth device{
+        .near_plane = preset.near_plane.value_or(0),
+        .far_plane = preset.far_plane.value_or(kSky),
+        .reversed = preset.reversed,
+        .orthographic = preset.orthographic || preset.depth == DepthKind::kLinear};
     device.Validate();
     scale_ = device.Scale();
     bias_ = device.Bias();
@@ -180,7 +181,8 @@ Decoded DecodeDepth(const Stored& stored, const Preset& preset, const FrameInfo&
   const float focal = info.camera.lens.FocalPixels(info.picture.width);
   const Float2 origin = Float2{0.5f, 0.5f} + info.jitter - info.Centre();
   return MapSamples(stored, kSky, [&](int plane, int x, int y) {
-    const Float2 slope = (Float2{static_cast<float>(x), static_cast<float>(y)} + origin) * (1 / focal);
+    const Float2 slope =
+        (Float2{static_cast<float>(x), static_cast<float>(y)} + origin) * (1 / focal);
     return decode(image.At(plane, x, y)) / std::sqrt(1 + Dot(slope, slope));
   });
 }

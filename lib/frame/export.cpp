@@ -39,9 +39,11 @@ Channel Resample(const Channel& channel, const FrameSource& source, const ImageF
   const Rect data = source.data_window;
   Image image({file.data_window.width, file.data_window.height}, 0.0f);
   for (int y = 0; y < image.height(); ++y) {
-    const int v = place(y + file.data_window.y, file.display_window.height, from.height) + from.y - data.y;
+    const int v =
+        place(y + file.data_window.y, file.display_window.height, from.height) + from.y - data.y;
     for (int x = 0; x < image.width() && v >= 0 && v < data.height; ++x) {
-      const int u = place(x + file.data_window.x, file.display_window.width, from.width) + from.x - data.x;
+      const int u =
+          place(x + file.data_window.x, file.display_window.width, from.width) + from.x - data.x;
       if (u >= 0 && u < data.width) image.At(0, x, y) = channel.Row(v)[u];
     }
   }
@@ -53,7 +55,8 @@ bool RestoreWindows(const FrameSource& source, ImageFile& file) {
   const Rect display = source.display_window;
   const Rect whole = source.buffer_window;
   if (file.display_window != Rect{0, 0, display.width, display.height} ||
-      file.data_window != Rect{whole.x - display.x, whole.y - display.y, whole.width, whole.height}) {
+      file.data_window !=
+          Rect{whole.x - display.x, whole.y - display.y, whole.width, whole.height}) {
     return false;
   }
   for (Channel& channel : file.channels) channel = Reframe(channel, whole, source.data_window);
@@ -68,7 +71,8 @@ void AddSource(const Frame& frame, ImageFile& file) {
   const bool same_size = RestoreWindows(source, file);
   for (const Channel& extra : source.extras) {
     Channel channel = same_size ? extra : Resample(extra, source, file);
-    while (file.Find(channel.name) != nullptr) channel.name = fmt::format("source.{}", channel.name);
+    while (file.Find(channel.name) != nullptr)
+      channel.name = fmt::format("source.{}", channel.name);
     file.channels.push_back(std::move(channel));
   }
   std::vector<std::string> foreign;

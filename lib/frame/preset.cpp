@@ -171,7 +171,8 @@ std::string MatchChannel(const ImageFile& file, std::string_view patterns,
     return pass.substr(0, pass.rfind('.'));
   };
   std::vector<std::string> nearby = names;
-  std::erase_if(nearby, [&](const auto& name) { return render_layer(name) != render_layer(beside); });
+  std::erase_if(nearby,
+                [&](const auto& name) { return render_layer(name) != render_layer(beside); });
   if (nearby.size() == 1) return nearby[0];
   Fail("'{}' fits several channels: {}; name one in --from", patterns, Join(names, ", "));
 }

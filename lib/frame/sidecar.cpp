@@ -55,7 +55,7 @@ void ApplyCameraKeys(const JsonReader& json, Camera& camera) {
 
 Sidecar Apply(const JsonReader& json, FrameInfo& info) {
   const std::vector<std::string> known = {
-      "camera", "view",   "previous_view", "projection", "previous_projection",
+      "camera",      "view",   "previous_view", "projection", "previous_projection",
       "left_handed", "jitter", "pre_exposure",  "cut"};
   for (const std::string& key : json.Keys()) {
     if (std::ranges::count(known, key) == 0) Fail("{}", UnknownName("key", key, known));

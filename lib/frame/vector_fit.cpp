@@ -27,7 +27,8 @@ float Bilinear(const Image& image, int plane, Float2 at) {
                      Squash(image.At(plane, std::min(left + 1, image.width() - 1), v)),
                      x - static_cast<float>(left));
   };
-  return std::lerp(row(top), row(std::min(top + 1, image.height() - 1)), y - static_cast<float>(top));
+  return std::lerp(row(top), row(std::min(top + 1, image.height() - 1)),
+                   y - static_cast<float>(top));
 }
 
 // Formats without a sign store no motion as 0.5, and so have nothing near 0.
@@ -123,10 +124,11 @@ std::string PresetKeys(const VectorConvention& convention, bool to_next) {
                 .y = convention.y};
   const ParamTable table = TableOf(preset);
   const auto key = [&](std::string_view name) {
-    return fmt::format("{}={}", name, ToText(std::ranges::find(table.params(), name, &Param::name)->get()));
+    return fmt::format("{}={}", name,
+                       ToText(std::ranges::find(table.params(), name, &Param::name)->get()));
   };
-  std::string keys =
-      fmt::format("{},{},{}", key("vectors"), key(to_next ? "next_direction" : "direction"), key("y"));
+  std::string keys = fmt::format("{},{},{}", key("vectors"),
+                                 key(to_next ? "next_direction" : "direction"), key("y"));
   if (convention.scale != 1) keys += fmt::format(",vector_scale={}", convention.scale);
   if (convention.bias != 0) keys += fmt::format(",vector_bias={}", convention.bias);
   return keys;

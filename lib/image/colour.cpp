@@ -27,7 +27,8 @@ std::vector<std::string> BeautyLayers(const ImageFile& file) {
   }
   for (const char* const name : {".combined.", ".image.", ".rgba.", ".beauty.", ".finalimage."}) {
     std::vector<std::string> named = all;
-    std::erase_if(named, [&](const auto& layer) { return !Lowercase("." + layer).ends_with(name); });
+    std::erase_if(named,
+                  [&](const auto& layer) { return !Lowercase("." + layer).ends_with(name); });
     if (!named.empty()) return named;
   }
   return all;
@@ -38,7 +39,8 @@ bool HoldsExactly(const std::vector<const Channel*>& channels) {
     if (channel == nullptr || channel->type == SampleType::kUint32) return false;
     if (channel->image != channels[0]->image || channel->plane != plane++) return false;
   }
-  return channels[0]->image->channels() == std::ssize(channels) && channels[0]->image->slices() == 1;
+  return channels[0]->image->channels() == std::ssize(channels) &&
+         channels[0]->image->slices() == 1;
 }
 
 void CopySamples(const Channel& channel, int x, int y, int count, float* to) {
@@ -58,9 +60,11 @@ ImageRef Gather(const ImageFile& file, const std::vector<std::string>& names, Re
     channels.push_back(file.Find(name));
     if (channels.back() == nullptr && !name.empty()) Fail("the file has no channel '{}'", name);
   }
-  if (window == file.data_window && slices == 1 && HoldsExactly(channels)) return channels[0]->image;
+  if (window == file.data_window && slices == 1 && HoldsExactly(channels))
+    return channels[0]->image;
 
-  const auto image = NewImage(window.width, window.height, static_cast<int>(names.size()) / slices, slices);
+  const auto image =
+      NewImage(window.width, window.height, static_cast<int>(names.size()) / slices, slices);
   const Rect data = file.data_window;
   const int left = std::clamp(data.x - window.x, 0, window.width);
   const int right = std::clamp(data.x + data.width - window.x, left, window.width);
@@ -147,7 +151,8 @@ std::vector<std::string> LayerChannels(const ImageFile& file, const std::string&
   };
   std::vector<std::string> names = {first({"R", "r", "red"}), first({"G", "g", "green"}),
                                     first({"B", "b", "blue"}), first({"A", "a", "alpha"})};
-  const bool grey = names[0].empty() && names[1].empty() && names[2].empty() && first({"X"}).empty();
+  const bool grey =
+      names[0].empty() && names[1].empty() && names[2].empty() && first({"X"}).empty();
   if (grey) names[0] = names[1] = names[2] = first({"Y"});
   return names;
 }
@@ -167,7 +172,8 @@ std::vector<std::string> ColourChannels(const ImageFile& file) {
   return {only, only, only, ""};
 }
 
-ImageRef GatherChannels(const ImageFile& file, const std::vector<std::string>& names, Rect window, int slices) {
+ImageRef GatherChannels(const ImageFile& file, const std::vector<std::string>& names, Rect window,
+                        int slices) {
   return Gather(file, names, window, slices, 0);
 }
 

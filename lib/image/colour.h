@@ -21,7 +21,7 @@ std::vector<std::string> LayerChannels(const ImageFile& file, const std::string&
 // The named channels as the planes of one image that covers `window`, with 0 outside the data
 // window and for the name "". Where the file already holds just that image, it is shared.
 ImageRef GatherChannels(const ImageFile& file, const std::vector<std::string>& names, Rect window,
- int slices = 1);
+                        int slices = 1);
 // The same for R, G, B and A. Absent alpha is 1 within the data window.
 ImageRef GatherColour(const ImageFile& file, const std::vector<std::string>& names, Rect window);
 

@@ -72,7 +72,8 @@ class FileFrames : public FrameMaker {
     FrameInfo& info = frame.info;
     if (!info.previous_camera && !info.cut && number > frames_.first) {
       FramesReport unused;
-      info.previous_camera = last_number_ == number - 1 ? last_camera_ : Read(number - 1, unused).info.camera;
+      info.previous_camera =
+          last_number_ == number - 1 ? last_camera_ : Read(number - 1, unused).info.camera;
     }
     last_number_ = number;
     last_camera_ = info.camera;
@@ -98,7 +99,8 @@ class FileFrames : public FrameMaker {
   std::string DigestOf(int number) const override {
     Digest digest;
     digest.Add(SharedDigest());
-    for (const Path& path : {job_.input, job_.import.depth, job_.import.velocity, SidecarPath(job_.input)}) {
+    for (const Path& path :
+         {job_.input, job_.import.depth, job_.import.velocity, SidecarPath(job_.input)}) {
       digest.Add(FileDigest(PathOf(path, number)));
     }
     // It may give the previous camera.

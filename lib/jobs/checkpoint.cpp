@@ -12,7 +12,8 @@ namespace {
 constexpr char kCheckpointNote[] = "checkpoint";
 constexpr double kRaysPerSecond = 1e7;  // On one thread.
 
-// Each slice sets the scene up again. Whoever gives --resume expects to be stopped, and saves early.
+// Each slice sets the scene up again. Whoever gives --resume expects to be stopped, and saves
+// early.
 double SliceSeconds(bool resume, double elapsed) {
   return std::clamp(elapsed / 4, resume ? 0.5 : 30, 120.0);
 }
@@ -20,7 +21,8 @@ double SliceSeconds(bool resume, double elapsed) {
 size_t BandsIn(double seconds, double seconds_per_band, size_t left) {
   // A little over is better than a small last slice.
   const double bands = seconds / std::max(seconds_per_band, 1e-9);
-  return 1.5 * bands >= static_cast<double>(left) ? left : std::max<size_t>(static_cast<size_t>(bands), 1);
+  return 1.5 * bands >= static_cast<double>(left) ? left
+                                                  : std::max<size_t>(static_cast<size_t>(bands), 1);
 }
 
 double GuessSecondsPerBand(const SlicedRender& job) {
@@ -54,7 +56,8 @@ PartialFrame SlicedRender::Run(int& resumed) const {
   const Stopwatch total;
   double seconds_per_band = GuessSecondsPerBand(*this);
   while (true) {
-    const size_t count = BandsIn(SliceSeconds(resume, total.Seconds()), seconds_per_band, left.size());
+    const size_t count =
+        BandsIn(SliceSeconds(resume, total.Seconds()), seconds_per_band, left.size());
     const std::vector<int> slice(left.begin(), left.begin() + static_cast<ptrdiff_t>(count));
     const Stopwatch stopwatch;
     frame.Add(render(slice, static_cast<int>(bands.size() - left.size())), slice);

@@ -37,7 +37,8 @@ std::string PassesDigest(const std::vector<Pass>& passes) {
 }
 
 bool IsDigestComplete(const std::vector<Pass>& passes) {
-  return std::ranges::none_of(passes, [](const Pass& pass) { return pass.type().name == "custom"; });
+  return std::ranges::none_of(passes,
+                              [](const Pass& pass) { return pass.type().name == "custom"; });
 }
 
 std::string OutputDigest(const std::string& source, const std::string& passes,

@@ -24,7 +24,8 @@ std::string PassesDigest(const std::vector<Pass>& passes);
 bool IsDigestComplete(const std::vector<Pass>& passes);
 
 // Of an output: what went into its passes, the passes, and how they run and are stored.
-std::string OutputDigest(const std::string& source, const std::string& passes, const FramesJob& job);
+std::string OutputDigest(const std::string& source, const std::string& passes,
+                         const FramesJob& job);
 
 // Whether `path` is a whole picture that records this digest.
 bool IsFinished(const Path& path, const std::string& digest);

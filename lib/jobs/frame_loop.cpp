@@ -105,9 +105,12 @@ void RunFrames(const FramesJob& job, const FrameRange& frames, const std::vector
                FrameMaker& maker, Executor& executor, FramesReport& report) {
   const std::vector<Step> steps = PlanSteps(job, frames, passes, maker, report);
   const bool overlap = steps.size() > 1 && ThreadCount() > 1;
-  const auto launch = [](bool beside) { return beside ? std::launch::async : std::launch::deferred; };
+  const auto launch = [](bool beside) {
+    return beside ? std::launch::async : std::launch::deferred;
+  };
   const auto report_progress = [&](size_t i, double done) {
-    if (job.progress) job.progress((static_cast<double>(i) + done) / static_cast<double>(steps.size()));
+    if (job.progress)
+      job.progress((static_cast<double>(i) + done) / static_cast<double>(steps.size()));
   };
   const auto start_making = [&](size_t i) {
     return std::async(launch(overlap && maker.Reads()), [&, i] {
@@ -141,13 +144,13 @@ void RunFrames(const FramesJob& job, const FrameRange& frames, const std::vector
     frame.provenance.notes[kSequenceNote] = step.sequence_digest;
     if (writing.valid()) report.seconds.write += writing.get();
     report.outputs.push_back(FramePath(job.output, step.number));
-    writing = std::async(launch(overlap), [&, path = report.outputs.back(),
-                                           finished = std::move(frame)]() mutable {
-      const Stopwatch stopwatch;
-      WriteFrame(std::exchange(finished, {}), path, job.writing);
-      maker.Written(step.number);
-      return stopwatch.Seconds();
-    });
+    writing = std::async(launch(overlap),
+                         [&, path = report.outputs.back(), finished = std::move(frame)]() mutable {
+                           const Stopwatch stopwatch;
+                           WriteFrame(std::exchange(finished, {}), path, job.writing);
+                           maker.Written(step.number);
+                           return stopwatch.Seconds();
+                         });
     if (!overlap) report.seconds.write += writing.get();
   }
   if (writing.valid()) report.seconds.write += writing.get();

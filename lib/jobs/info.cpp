@@ -56,7 +56,8 @@ std::vector<std::span<const float>> RowsOf(const ImageFile& file, const Channel&
 std::vector<ChannelSummary> SummariseChannels(const ImageFile& file) {
   std::vector<ChannelSummary> summaries;
   if (file.deep && file.parts.empty()) {
-    for (const DeepSamples& c : *file.deep) summaries.push_back(Summarise(c.name, c.type, {c.values}));
+    for (const DeepSamples& c : *file.deep)
+      summaries.push_back(Summarise(c.name, c.type, {c.values}));
     return summaries;
   }
   summaries.resize(file.channels.size());
@@ -74,11 +75,14 @@ void AddPair(std::vector<ChannelPairFit>& pairs, const ImageFile& file, const st
 }
 
 // Those that a preset names. Failing that, every layer that has just the parts of a 2D vector.
-std::vector<ChannelPairFit> CandidatePairs(const ImageFile& file, const std::optional<Preset>& chosen,
+std::vector<ChannelPairFit> CandidatePairs(const ImageFile& file,
+                                           const std::optional<Preset>& chosen,
                                            const std::string& colour) {
   std::vector<ChannelPairFit> pairs;
   const auto add_named = [&](const Preset& preset) {
-    const auto match = [&](const std::string& patterns) { return MatchChannel(file, patterns, colour); };
+    const auto match = [&](const std::string& patterns) {
+      return MatchChannel(file, patterns, colour);
+    };
     AddPair(pairs, file, match(preset.velocity_x), match(preset.velocity_y), false);
     AddPair(pairs, file, match(preset.next_x), match(preset.next_y), true);
   };
@@ -102,15 +106,16 @@ void Conclude(ChannelPairFit& pair, const std::optional<Preset>& preset, const I
   const std::string keys = PresetKeys(pair.fit.trials[0].convention, pair.to_next);
   const char* const role = pair.to_next ? "next" : "velocity";
   const bool named =
-      preset && (colour.empty() ||
-                 MatchChannel(file, pair.to_next ? preset->next_x : preset->velocity_x, colour) == pair.x);
+      preset &&
+      (colour.empty() ||
+       MatchChannel(file, pair.to_next ? preset->next_x : preset->velocity_x, colour) == pair.x);
   pair.from = named ? fmt::format("{}:{}", preset->name, keys)
-                    : fmt::format("{0}:{1}_x={2},{1}_y={3},{4}", preset ? preset->name : "raw", role,
-                                  pair.x, pair.y, keys);
+                    : fmt::format("{0}:{1}_x={2},{1}_y={3},{4}", preset ? preset->name : "raw",
+                                  role, pair.x, pair.y, keys);
   if (!named || preset->vectors == VectorUnit::kUnknown) return;
   const VectorConvention own = {preset->vectors,
-                                pair.to_next ? preset->next_direction : preset->direction, preset->y,
-                                preset->vector_scale, preset->vector_bias};
+                                pair.to_next ? preset->next_direction : preset->direction,
+                                preset->y, preset->vector_scale, preset->vector_bias};
   const Float2 size = {static_cast<float>(file.display_window.width),
                        static_cast<float>(file.display_window.height)};
   pair.preset_agrees = std::ranges::any_of(pair.fit.Ties(), [&](const VectorTrial& trial) {
@@ -159,14 +164,16 @@ std::vector<ChannelPairFit> FitFrameVectors(const Path& first, const Path& secon
     std::vector<ChannelPairFit> pairs = CandidatePairs(vectors, preset, colour);
     std::erase_if(pairs, [&](const auto& pair) { return separate && pair.to_next; });
     if (pairs.empty()) {
-      Fail("none of the channels {} look like vectors; name them with --from "
-           "raw:velocity_x=NAME,velocity_y=NAME, or give --velocity FILE",
-           Join(vectors.ChannelNames(), ", "));
+      Fail(
+          "none of the channels {} look like vectors; name them with --from "
+          "raw:velocity_x=NAME,velocity_y=NAME, or give --velocity FILE",
+          Join(vectors.ChannelNames(), ", "));
     }
     for (ChannelPairFit& pair : pairs) {
       const ImageFile& owner = pair.to_next ? files[0] : vectors;
       const ImageRef stored = GatherChannels(owner, {pair.x, pair.y}, owner.display_window);
-      pair.fit = FitVectors(*colours[pair.to_next ? 0 : 1], *colours[pair.to_next ? 1 : 0], *stored);
+      pair.fit =
+          FitVectors(*colours[pair.to_next ? 0 : 1], *colours[pair.to_next ? 1 : 0], *stored);
       Conclude(pair, preset, vectors, colour);
     }
     return pairs;

@@ -21,10 +21,10 @@ struct ChannelSummary {
 struct FileSummary {
   ImageFile file;
   std::vector<ChannelSummary> channels;
-  std::string preset;                 // The one that `apply` would use, if any.
-  std::vector<std::string> fitting;   // Those that would find depth or vectors.
-  std::vector<std::string> buffers;   // What passes would get.
-  std::vector<std::string> notes;     // What import did, or why it cannot be done.
+  std::string preset;                // The one that `apply` would use, if any.
+  std::vector<std::string> fitting;  // Those that would find depth or vectors.
+  std::vector<std::string> buffers;  // What passes would get.
+  std::vector<std::string> notes;    // What import did, or why it cannot be done.
 };
 
 FileSummary SummariseFile(const Path& path, const ImportOptions& options);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/pattern.h"
-#include "scene/scene_file.h"
 #include "base/toml.h"
+#include "scene/scene_file.h"
 
 namespace lensref {
 

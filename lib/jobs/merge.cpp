@@ -52,7 +52,8 @@ Frame JoinParts(const std::vector<Path>& paths) {
       const Shard shard = ParseShard(text);
       TakeNote(part.header(), kInputsNote);
       if (whole && shard.count != count) {
-        Fail("this is one of {} shards, but {} is one of {}", shard.count, paths[0].string(), count);
+        Fail("this is one of {} shards, but {} is one of {}", shard.count, paths[0].string(),
+             count);
       }
       if (whole) RefuseMismatch(part.header(), whole->header(), paths[0]);
       if (const auto [other, added] = seen.emplace(shard.index, path); !added) {
@@ -90,8 +91,8 @@ FramesReport MergeFrame(const MergeJob& merge) {
   if (PassesDigest(passes) != passes_digest) {
     Fail("a file that the passes read has changed since the parts were rendered");
   }
-  frame.provenance.notes[kInputsNote] =
-      OutputDigest(TakeNote(frame, kRenderDigestNote), pinhole ? PassesDigest({}) : passes_digest, job);
+  frame.provenance.notes[kInputsNote] = OutputDigest(
+      TakeNote(frame, kRenderDigestNote), pinhole ? PassesDigest({}) : passes_digest, job);
   if (!pinhole || for_display) ForgetPendingPasses(frame);
   Chain chain = pinhole && !for_display
                     ? Chain({})

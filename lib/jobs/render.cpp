@@ -29,8 +29,8 @@ void CheckMemory(const Scene& scene, Technique technique, bool has_passes) {
   const ImageOptions& image = scene.file().image;
   const bool pinhole = MethodOf(technique) == Method::kPinhole;
   const double scale = pinhole ? image.supersample : 1;
-  const double pixels = scale * (image.width + 2 * image.overscan) * scale *
-                        (image.height + 2 * image.overscan);
+  const double pixels =
+      scale * (image.width + 2 * image.overscan) * scale * (image.height + 2 * image.overscan);
   const int surfaces = pinhole && image.layers > 1 ? image.layers + 1 : 1;
   const int planes = (pinhole ? 9 * surfaces : 7) + (has_passes ? 4 : 0);
   RequireMemory(pixels * planes * sizeof(float), "this frame");
@@ -44,7 +44,8 @@ class SceneFrames : public FrameMaker {
 
   Frame Make(int number, const Progress& progress, FramesReport& report) override {
     const SlicedRender sliced = Slices(number, {}, progress, report);
-    Frame frame = sliced.IsOneSlice() ? sliced.render(sliced.bands, 0) : Run(sliced, report).Whole();
+    Frame frame =
+        sliced.IsOneSlice() ? sliced.render(sliced.bands, 0) : Run(sliced, report).Whole();
     if (ForApply()) RecordPendingPasses(ChosenSpecs(scene_, job_.frames.passes), frame);
     return frame;
   }
@@ -117,24 +118,27 @@ class SceneFrames : public FrameMaker {
                       FramesReport& report) {
     const Method method = MethodOf(job_.how.technique);
     const Shape shape = renderer_.BufferShape(method);
-    SlicedRender sliced{
-        .checkpoint = CheckpointPath(FramePath(job_.frames.output, number)),
-        .digest = fmt::format("{} {}/{}", OutputDigest(DigestOf(number), "", {}), shard.index, shard.count),
-        .resume = job_.frames.resume,
-        .height = shape.height};
+    SlicedRender sliced{.checkpoint = CheckpointPath(FramePath(job_.frames.output, number)),
+                        .digest = fmt::format("{} {}/{}", OutputDigest(DigestOf(number), "", {}),
+                                              shard.index, shard.count),
+                        .resume = job_.frames.resume,
+                        .height = shape.height};
     for (int band = shard.index; band * kBandRows < shape.height; band += shard.count) {
       sliced.bands.push_back(band);
     }
     // In a sequence, accumulate may share whole views between frames.
     if (method == Method::kRaytrace || (method == Method::kAccumulate && frames_.count() == 1)) {
       constexpr int kTypicalSamples = 256;
-      sliced.rays_per_band = 1.0 * shape.width * kBandRows * job_.how.options.samples.value_or(kTypicalSamples);
+      sliced.rays_per_band =
+          1.0 * shape.width * kBandRows * job_.how.options.samples.value_or(kTypicalSamples);
     }
     const size_t total = sliced.bands.size();
     sliced.render = [=, this, &report](const std::vector<int>& bands, int done) {
       RenderRecipe recipe = job_.how;
       if (std::ssize(bands) < DivideUp(shape.height, kBandRows)) {
-        recipe.options.wants_band = [&](int band) { return std::ranges::binary_search(bands, band); };
+        recipe.options.wants_band = [&](int band) {
+          return std::ranges::binary_search(bands, band);
+        };
       }
       if (progress && !bands.empty()) {
         recipe.options.progress = [&](double share) {

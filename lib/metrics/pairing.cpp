@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "base/pattern.h"
+#include "base/text.h"
 
 namespace lensref {
 namespace {

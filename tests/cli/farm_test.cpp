@@ -17,7 +17,8 @@ Words operator+(Words a, const Words& b) {
 
 // The scene has a cut at frame 3.
 Words Render() {
-  return {"render", test::SourcePath("scenes/cut.toml").string(), "--set", "image.width=48,image.height=40"};
+  return {"render", test::SourcePath("scenes/cut.toml").string(), "--set",
+          "image.width=48,image.height=40"};
 }
 
 struct Farm {
@@ -45,7 +46,8 @@ struct Farm {
 
 TEST_CASE_FIXTURE(Farm, "merge gives the unsplit frame") {
   const Words jobs[] = {
-      {"--pass", "dof.gather", "--pass", "glare.bloom", "--set", "image.supersample=2,image.overscan=3"},
+      {"--pass", "dof.gather", "--pass", "glare.bloom", "--set",
+       "image.supersample=2,image.overscan=3"},
       {"--method", "pinhole", "--set", "image.layers=2"},
       {"--method", "raytrace", "--samples", "16", "--half", "--compression", "piz"},
       {"--method", "accumulate", "--samples", "4", "--pass", "lens.vignette"},
@@ -100,7 +102,8 @@ TEST_CASE_FIXTURE(Farm, "shards of a sequence replay the history that they need"
   CHECK(Run({"merge", "split#.exr", "-o", "all#.exr"})["outputs"].size() == 7);
   CHECK(Same("all6.exr", "whole6.exr"));
   CHECK(Refusal({"merge", "split#.exr", "whole#.exr", "-o", "all#.exr"}) == Containing("twice"));
-  CHECK(Refusal({"merge", "split#.exr", "-o", "all#.exr", "--frames", "0-7"}) == Containing("missing frame: 7"));
+  CHECK(Refusal({"merge", "split#.exr", "-o", "all#.exr", "--frames", "0-7"}) ==
+        Containing("missing frame: 7"));
   std::filesystem::rename(folder / "in2.exr", folder / "split2.exr");
   CHECK(Refusal({"merge", "split#.exr", "-o", "all#.exr"}) == Containing("another job"));
   CHECK(Refusal({"apply", "in#.exr", "-o", "all#.exr"}) == Containing("in2.exr"));
@@ -130,7 +133,8 @@ TEST_CASE_FIXTURE(Farm, "a truth that was killed goes on from its checkpoint") {
       R"("$@" & until [ -e split.exr.checkpoint.exr ] || [ -e split.exr ]; do sleep 0.01; done; kill -9 $!; wait)";
   const Words resume = job + Words{"-o", "split.exr", "--resume"};
   test::RunProgram(Words{"timeout", "300", "sh", "-c", kill_at_checkpoint, "sh",
-                         test::BinaryPath("lensref").string()} + resume,
+                         test::BinaryPath("lensref").string()} +
+                       resume,
                    folder.path());
   REQUIRE(!std::filesystem::exists(folder / "split.exr"));
   const nlohmann::json resumed = Run(resume);

@@ -22,7 +22,8 @@ struct Job {
 
   // `script` runs lensref as "$@".
   test::Outcome Under(const std::string& script, const std::vector<std::string>& arguments) const {
-    std::vector<std::string> words = {"bash", "-c", script, "bash", test::BinaryPath("lensref").string()};
+    std::vector<std::string> words = {"bash", "-c", script, "bash",
+                                      test::BinaryPath("lensref").string()};
     words.insert(words.end(), arguments.begin(), arguments.end());
     return test::RunProgram(words, folder.path());
   }
@@ -32,13 +33,15 @@ struct Job {
     const std::string script = R"script(set -m; "$@" & job=$!; set +m
       while kill -STOP $job; do
         until [[ $(cut -d' ' -f3 /proc/$job/stat) != [RSD] ]]; do :; done
-        compgen -G 'out/.*.tmp' && { kill -)script" + std::to_string(signal) + R"script( $job; kill -CONT $job; break; }
+        compgen -G 'out/.*.tmp' && { kill -)script" +
+                               std::to_string(signal) + R"script( $job; kill -CONT $job; break; }
         kill -CONT $job
       done
       wait -f $job)script";
     for (int attempt = 0; attempt < 20; ++attempt) {
       folder.Write("out/a.exr", "old");
-      const int status = Under(script, {"apply", "in.exr", "-o", "out/a.exr", "--compression", "piz"}).status;
+      const int status =
+          Under(script, {"apply", "in.exr", "-o", "out/a.exr", "--compression", "piz"}).status;
       if (status != 0) return status;
     }
     return 0;
@@ -75,7 +78,8 @@ TEST_CASE_FIXTURE(Job, "a disk that fills leaves the old file and nothing else")
 
 TEST_CASE_FIXTURE(Job, "a folder that cannot be written is refused") {
   // Root writes anywhere, unless it gives up that right.
-  const std::string run = geteuid() == 0 ? R"(exec setpriv --bounding-set=-dac_override "$@")" : R"(exec "$@")";
+  const std::string run =
+      geteuid() == 0 ? R"(exec setpriv --bounding-set=-dac_override "$@")" : R"(exec "$@")";
   fs::permissions(folder / "out", fs::perms::owner_read | fs::perms::owner_exec);
   const test::Outcome outcome = Under(run, {"apply", "in.exr", "-o", "out/a.exr"});
   fs::permissions(folder / "out", fs::perms::owner_all);
@@ -87,10 +91,10 @@ TEST_CASE_FIXTURE(Job, "a folder that cannot be written is refused") {
 
 TEST_CASE("a job that needs more memory than there is, is refused") {
   const test::TempFolder folder;
-  const test::Outcome outcome = test::Lensref(
-      {"render", test::SourcePath("scenes/cut.toml").string(), "-o", "a.exr", "--set",
-       "image.width=16384,image.height=16384,image.layers=8"},
-      folder.path(), {"LENSREF_MEMORY_GB=64"});
+  const test::Outcome outcome =
+      test::Lensref({"render", test::SourcePath("scenes/cut.toml").string(), "-o", "a.exr", "--set",
+                     "image.width=16384,image.height=16384,image.layers=8"},
+                    folder.path(), {"LENSREF_MEMORY_GB=64"});
   CHECK(outcome.status == 2);
   CHECK(outcome.err == Containing("GB of memory"));
 }

@@ -20,7 +20,8 @@ void CheckMeans(const nlohmann::json& info, const nlohmann::json& expected,
     for (const nlohmann::json& channel : info["channels"]) {
       const std::string ours = channel["name"];
       const bool listed = std::find(names.begin(), names.end(), ours) != names.end();
-      if (ours != name ? !(listed && ours.ends_with("." + name)) : !listed && !names.empty()) continue;
+      if (ours != name ? !(listed && ours.ends_with("." + name)) : !listed && !names.empty())
+        continue;
       CHECK(channel["mean"].get<double>() == Near(mean, 1e-6 * std::abs(mean.get<double>())));
       ++found;
     }
@@ -73,8 +74,9 @@ TEST_CASE("Blender's own frames need no preset, and their vectors are ours") {
                 folder.path());
     CHECK_MESSAGE(outcome.status == 0, outcome.err);
   }
-  Lensref({"render", (*shared / "both/scene.toml").string(), "--method", "pinhole", "-o", "ours.exr"},
-          folder.path());
+  Lensref(
+      {"render", (*shared / "both/scene.toml").string(), "--method", "pinhole", "-o", "ours.exr"},
+      folder.path());
   const ImageFile theirs = ReadImageFile(folder / "blender.exr");
   const ImageFile ours = ReadImageFile(folder / "ours.exr");
   for (const char* const name : {"Z", "velocity.U", "velocity.V", "next.U", "next.V"}) {
@@ -92,9 +94,9 @@ TEST_CASE("apply lists the channels and presets where depth is ambiguous") {
   const auto file = test::SharedPath("data/exr/rgbaz.exr");
   if (!file) return;
   const test::TempFolder folder;
-  const test::Outcome outcome = Lensref(
-      {"apply", file->string(), "-o", "out.exr", "--set", "camera.f_number=2", "--pass", "dof.gather"},
-      folder.path());
+  const test::Outcome outcome = Lensref({"apply", file->string(), "-o", "out.exr", "--set",
+                                         "camera.f_number=2", "--pass", "dof.gather"},
+                                        folder.path());
   CHECK(outcome.status == 2);
   CHECK(outcome.err == Containing("R, G, B, A, Z"));
   CHECK(outcome.err == Containing("nuke"));
@@ -106,7 +108,8 @@ TEST_CASE("info says whether a preset's vectors fit two frames") {
            "image.width=320,image.height=180", "--frames", "5-6", "-o", "#.exr"},
           folder.path());
   const auto fit = [&](const std::string& from) {
-    return Lensref({"info", "5.exr", "6.exr", "--from", from, "--json"}, folder.path()).Json()["vectors"];
+    return Lensref({"info", "5.exr", "6.exr", "--from", from, "--json"}, folder.path())
+        .Json()["vectors"];
   };
   CHECK(fit("lensref")[0]["preset_agrees"] == true);
   CHECK(fit("lensref")[1]["preset_agrees"] == true);

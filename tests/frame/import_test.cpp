@@ -38,9 +38,12 @@ Float2 VectorOf(const Frame& frame, std::string_view buffer = kVelocity) {
 
 TEST_CASE("a point that moves 8 px right and 2 px down imports alike from every convention") {
   constexpr Float2 kExpected = {-0.0625f, -0.03125f};
-  const Frame blender = Import(FileWith(
-      {{"L.Vector.X", -8}, {"L.Vector.Y", 2}, {"L.Vector.Z", -8}, {"L.Vector.W", 2}, {"L.Depth.Z", 1e10}},
-      "BlenderMultiChannel"));
+  const Frame blender = Import(FileWith({{"L.Vector.X", -8},
+                                         {"L.Vector.Y", 2},
+                                         {"L.Vector.Z", -8},
+                                         {"L.Vector.W", 2},
+                                         {"L.Depth.Z", 1e10}},
+                                        "BlenderMultiChannel"));
   CHECK(VectorOf(blender) == kExpected);
   CHECK(VectorOf(blender, kNext) == kExpected * -1);
   CHECK(blender.Get(kDepth).At(0, 0, 0) == kInfinity);
@@ -68,7 +71,8 @@ TEST_CASE("depth encodings") {
   CHECK(DepthOf(1e30f, "arnold") == kInfinity);
   CHECK(DepthOf(7, "renderman") == 7);
   // The corner pixel is 63.5 and 31.5 px off the axis, and the focal length is 128 * 50 / 36 px.
-  CHECK(DepthOf(2, "raw:depth=ray") == Near(2 / std::hypot(1, 63.5 * 36 / 6400, 31.5 * 36 / 6400), 1e-6));
+  CHECK(DepthOf(2, "raw:depth=ray") ==
+        Near(2 / std::hypot(1, 63.5 * 36 / 6400, 31.5 * 36 / 6400), 1e-6));
 }
 
 TEST_CASE("Unreal names itself, counts in centimetres and records its lens") {
@@ -109,20 +113,22 @@ TEST_CASE("users write presets of their own") {
 
 TEST_CASE("8-bit depth in a file of its own keeps every level, and its step is reported") {
   const test::TempFolder folder;
-  const Image codes = test::Paint({1920, 2}, [](int, int x, int) { return (5 + x % 251) / 255.0f; });
-  const ImportOptions options = {.from = "raw:depth=linear,far=100",
-                                 .depth = folder.Write("z.png", EncodePng(codes)),
-                                 .adjust = [](FrameInfo& info) {
-                                   info.camera.lens = {.f_number = 2, .focus_distance = 2};
-                                 }};
-  const ImportedFrame imported = ImportFrame(ImageFileOf(Share(Image({1920, 2, 3}, 0.0f))), "", options);
+  const Image codes =
+      test::Paint({1920, 2}, [](int, int x, int) { return (5 + x % 251) / 255.0f; });
+  const ImportOptions options = {
+      .from = "raw:depth=linear,far=100",
+      .depth = folder.Write("z.png", EncodePng(codes)),
+      .adjust = [](FrameInfo& info) { info.camera.lens = {.f_number = 2, .focus_distance = 2}; }};
+  const ImportedFrame imported =
+      ImportFrame(ImageFileOf(Share(Image({1920, 2, 3}, 0.0f))), "", options);
   const Image& depth = imported.frame.Get(kDepth);
   const Lens& lens = imported.frame.info.camera.lens;
   CHECK(lens.Coc(depth.At(0, 0, 0), 1920) == Near(-0.34, 0.005));
   CHECK(lens.Coc(depth.At(0, 1, 0), 1920) == Near(2.56, 0.005));
   for (int x = 1; x < 251; ++x) CHECK(depth.At(0, x, 0) > depth.At(0, x - 1, 0));
   CHECK(imported.coc_step == Near(2.906, 0.005));
-  CHECK(ErrorOf([&] { ImportFrame(FileWith({}), "", options); }) == Containing("z.png: the file is 1920x2"));
+  CHECK(ErrorOf([&] { ImportFrame(FileWith({}), "", options); }) ==
+        Containing("z.png: the file is 1920x2"));
 }
 
 TEST_CASE("a bad pixel is counted, and takes its neighbours' colour") {
@@ -168,14 +174,15 @@ TEST_CASE("warping finds the convention of vectors") {
     });
   };
   const auto fit = [&](int down, Float2 stored) {
-    const Image vectors =
-        test::Paint({128, 64, 2}, [=](int plane, int, int) { return plane == 0 ? stored.x : stored.y; });
+    const Image vectors = test::Paint(
+        {128, 64, 2}, [=](int plane, int, int) { return plane == 0 ? stored.x : stored.y; });
     return FitVectors(picture(8, down), picture(0, 0), vectors);
   };
   const VectorFit ndc = fit(2, {0.125f, -0.0625f});
   CHECK(ndc.Fits());
   CHECK(ndc.Ties().size() == 1);
-  CHECK(PresetKeys(ndc.trials[0].convention, false) == "vectors=ndc,direction=current-previous,y=up");
+  CHECK(PresetKeys(ndc.trials[0].convention, false) ==
+        "vectors=ndc,direction=current-previous,y=up");
   CHECK(fit(0, {-8, 0}).Ties().size() == 2);
   CHECK(!fit(2, {1, 30}).Fits());
 }

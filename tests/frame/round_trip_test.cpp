@@ -18,7 +18,8 @@ Frame FullFrame(int width, int height) {
   uint32_t seed = 2;
   const auto add = [&](std::string_view name, int channels, int slices) {
     Image image = test::Noise({width, height, channels, slices}, seed++);
-    if (channels == 1) image.At(0, 1, 1) = name == kCoc ? -3 : std::numeric_limits<float>::infinity();
+    if (channels == 1)
+      image.At(0, 1, 1) = name == kCoc ? -3 : std::numeric_limits<float>::infinity();
     frame.Set(name, std::move(image));
   };
   add(kDepth, 1, 1), add(kVelocity, 2, 1), add(kNext, 2, 1), add(kVariance, 3, 1), add(kCoc, 1, 1);
@@ -66,7 +67,8 @@ TEST_CASE("the header comes back to the bit") {
   Lens& lens = info.camera.lens;
   lens = {100 / 3.0f, 0.1f, std::sqrt(2.0f), 2 / 3.0f, true, {7, 1 / 7.0f, 0.3f, 1.33f, 0.1f}};
   lens.aperture.mask = std::make_shared<ApertureMask>(2, 1, std::vector{1.0f, 1 / 3.0f});
-  info.camera.shutter = {172.8f, ShutterTiming::kLeading, ShutterShape::kTrapezoid, 0.1f, {0, 1 / 3.0f, 1}, 0.2f};
+  info.camera.shutter = {172.8f, ShutterTiming::kLeading, ShutterShape::kTrapezoid,
+                         0.1f,   {0, 1 / 3.0f, 1},        0.2f};
   info.camera.world_from_camera = {{{0, 1, 0, 1 / 3.0f}, {0, 0, 1, 1e-7f}, {1, 0, 0, -7}}};
   info.camera.exposure = -1 / 9.0f;
   info.previous_camera = Camera{.orthographic_width = 3.1f};

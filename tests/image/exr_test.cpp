@@ -54,8 +54,9 @@ Image ReadWithTinyExr(const Path& path) {
   const char* error = "";
   const int status = LoadEXR(&rgba, &width, &height, path.c_str(), &error);
   REQUIRE_MESSAGE(status == TINYEXR_SUCCESS, std::string(error));
-  Image image = test::Paint(
-      {width, height, 4}, [&](int plane, int x, int y) { return rgba[4 * (y * width + x) + plane]; });
+  Image image = test::Paint({width, height, 4}, [&](int plane, int x, int y) {
+    return rgba[4 * (y * width + x) + plane];
+  });
   std::free(rgba);
   return image;
 }
@@ -165,7 +166,8 @@ TEST_CASE("tinyexr finds the picture in every kind of frame") {
   Frame frame = FrameOf(Image({24, 16, 4}, 0.5f));
   frame.provenance = {"pinhole", {"dof"}, true, {{"seed", "1"}, {"empty", ""}}};
   frame.info.previous_camera = frame.info.camera;
-  frame.info.camera.lens.aperture.mask = std::make_shared<ApertureMask>(1, 2, std::vector{1.f, 2.f});
+  frame.info.camera.lens.aperture.mask =
+      std::make_shared<ApertureMask>(1, 2, std::vector{1.f, 2.f});
   const auto check = [&] {
     WriteFrame(frame, folder / "a.exr");
     const int factor = frame.info.supersample;

@@ -120,7 +120,8 @@ TEST_CASE("other primaries are converted") {
     return Float3{colour->At(0, 0, 0), colour->At(1, 0, 0), colour->At(2, 0, 0)};
   };
   // The first column of the published matrix from ACEScg to Rec.709.
-  const std::vector<float> ap1 = {0.713f, 0.293f, 0.165f, 0.83f, 0.128f, 0.044f, 0.32168f, 0.33767f};
+  const std::vector<float> ap1 = {0.713f, 0.293f, 0.165f,   0.83f,
+                                  0.128f, 0.044f, 0.32168f, 0.33767f};
   const Float3 red = convert({1, 0, 0}, ap1);
   CHECK(red.x == Near(1.70505, 1e-4));
   CHECK(red.y == Near(-0.13026, 1e-4));
@@ -129,7 +130,8 @@ TEST_CASE("other primaries are converted") {
   const Float3 d65 = convert({0.95046f, 1, 1.08906f}, {1, 0, 0, 1, 0, 0, 1 / 3.0f, 1 / 3.0f});
   CHECK(d65.x == Near(1, 1e-4));
   CHECK(d65.z == Near(1, 1e-4));
-  CHECK(ErrorOf([&] { convert({1, 1, 1}, std::vector<float>(8)); }) == Containing("chromaticities"));
+  CHECK(ErrorOf([&] { convert({1, 1, 1}, std::vector<float>(8)); }) ==
+        Containing("chromaticities"));
 }
 
 TEST_CASE("the picture's layer is found, and not guessed") {

@@ -91,7 +91,8 @@ void ReadPixels(const FileReader& file, uint64_t start, const Layout& layout, Im
 std::optional<ImageFile> ReadDds(const FileReader& file) {
   const std::string header = file.Read(0, kHeaderSize);
   const bool dx10 = header.compare(kFourCcAt, 4, "DX10") == 0;
-  const auto code = LoadNumber<uint32_t>(dx10 ? file.Read(kHeaderSize, 4).data() : &header[kFourCcAt]);
+  const auto code =
+      LoadNumber<uint32_t>(dx10 ? file.Read(kHeaderSize, 4).data() : &header[kFourCcAt]);
   const auto layout = std::ranges::find_if(Layouts(), [&](const Layout& known) {
     return dx10 ? std::ranges::count(known.dxgi, code) != 0 : code != 0 && known.d3d9 == code;
   });

@@ -31,7 +31,7 @@ class ExrStream : public Imf::IStream {
 struct ExrPart {
   int index = 0;
   Imf::Header header;
-  Attributes attributes;        // All of them, as stored.
+  Attributes attributes;         // All of them, as stored.
   std::vector<uint64_t> chunks;  // Where each block of pixels starts.
   bool multipart = false;        // Whether a chunk starts with its part's index.
   bool deep = false;
@@ -53,7 +53,7 @@ struct ExrCompression {
 
 // In the order of Imf::Compression.
 inline constexpr ExrCompression kExrCompressions[] = {
-    {"none", 1, 1},    {"rle", 1, 64},  {"zips", 1, 1100}, {"zip", 16, 1100}, {"piz", 32, 1000},
+    {"none", 1, 1},      {"rle", 1, 64}, {"zips", 1, 1100}, {"zip", 16, 1100}, {"piz", 32, 1000},
     {"pxr24", 16, 1500}, {"b44", 32, 4}, {"b44a", 32, 12},  {"dwaa", 32, 2e5}, {"dwab", 256, 2e5}};
 
 // Whether exr_samples.h covers the method.

@@ -31,8 +31,8 @@ struct DeepChannel {
   // Colour is laid over what is behind it; anything else comes from the nearest sample.
   bool IsBlended() const {
     const std::string last = name.substr(name.rfind('.') + 1);
-    return type != SampleType::kUint32 && (name == "Y" || last == "R" || last == "G" ||
-                                           last == "B" || last == "A");
+    return type != SampleType::kUint32 &&
+           (name == "Y" || last == "R" || last == "G" || last == "B" || last == "A");
   }
 };
 
@@ -62,8 +62,8 @@ Imf::DeepFrameBuffer BufferFor(const Imf::Header& header, DeepPixels& deep) {
   RequireMemory(static_cast<double>(pixels * deep.channels.size() * sizeof(float*)), "the file");
   deep.counts.resize(pixels);
   Imf::DeepFrameBuffer buffer;
-  buffer.insertSampleCountSlice(
-      {Imf::UINT, Origin(deep.counts.data(), data), sizeof(uint32_t), sizeof(uint32_t) * data.width});
+  buffer.insertSampleCountSlice({Imf::UINT, Origin(deep.counts.data(), data), sizeof(uint32_t),
+                                 sizeof(uint32_t) * data.width});
   for (DeepChannel& channel : deep.channels) {
     channel.pixels = std::make_unique_for_overwrite<float*[]>(pixels);
     buffer.insert(channel.name, {channel.type == SampleType::kUint32 ? Imf::UINT : Imf::FLOAT,
@@ -139,7 +139,8 @@ void FillRows(const DeepPixels& deep, Range rows, Image& image) {
         return std::isnan(z) ? kSky : z;
       });
       for (int slice = 0; slice < image.slices(); ++slice) {
-        auto samples = std::span(order).subspan(std::min<size_t>(std::max(slice - 1, 0), order.size()));
+        auto samples =
+            std::span(order).subspan(std::min<size_t>(std::max(slice - 1, 0), order.size()));
         if (slice > 0 && slice + 1 < image.slices() && !samples.empty()) samples = samples.first(1);
         for (int c = 0; c < image.channels(); ++c) {
           image.At(slice * image.channels() + c, x, y) =
@@ -163,8 +164,8 @@ void ReadDeepExr(const FileReader& file, const ExrPart& part, ImageFile& picture
     const DeepChannel& channel = deep.channels[plane % channels];
     const int slice = plane / channels;
     if (slice > 0 && (channel.name.size() > 1 || channel.type == SampleType::kUint32)) continue;
-    picture.channels.push_back({(slice == 0 ? "" : LayerPrefix(slice - 1)) + channel.name, image,
-                                plane, channel.type});
+    picture.channels.push_back(
+        {(slice == 0 ? "" : LayerPrefix(slice - 1)) + channel.name, image, plane, channel.type});
   }
   picture.storage += fmt::format(", {} samples", deep.channels[0].samples.size());
   auto samples = std::make_shared<std::vector<DeepSamples>>();

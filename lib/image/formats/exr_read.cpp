@@ -120,11 +120,10 @@ void ReadWithLibrary(const FileReader& file, const ExrPart& part,
   Imf::FrameBuffer buffer;
   for (const Target& target : targets) {
     const Imf::PixelType type = target.stored.type == Imf::UINT ? Imf::UINT : Imf::FLOAT;
-    buffer.insert(target.name,
-                  Imf::Slice::Make(type, target.image->Row(target.plane, 0),
-                                   part.header.dataWindow(), sizeof(float),
-                                   target.image->stride() * sizeof(float), target.stored.xSampling,
-                                   target.stored.ySampling));
+    buffer.insert(target.name, Imf::Slice::Make(type, target.image->Row(target.plane, 0),
+                                                part.header.dataWindow(), sizeof(float),
+                                                target.image->stride() * sizeof(float),
+                                                target.stored.xSampling, target.stored.ySampling));
   }
   const Rect data = RectOf(part.header.dataWindow());
   const int chunk_rows = part.header.hasTileDescription()
@@ -204,7 +203,8 @@ std::string TextOf(const ImageFile& part, std::string_view attribute) {
 // clash with none. The rest follow the name of their view or their part.
 std::string PrefixFor(const ImageFile& part, const ImageFile& whole) {
   const auto free = [&](const std::string& prefix) {
-    return std::ranges::none_of(part.channels, [&](auto& c) { return whole.Find(prefix + c.name); });
+    return std::ranges::none_of(part.channels,
+                                [&](auto& c) { return whole.Find(prefix + c.name); });
   };
   const std::string view = TextOf(part, "view");
   const std::string prefix = view.empty() || view == TextOf(whole, "view") ? "" : view + ".";
@@ -219,7 +219,8 @@ ImageFile JoinParts(const std::vector<ImageFile>& parts) {
   whole.channels.clear();
   whole.attributes.erase("name");
   whole.storage += fmt::format(", {} parts", parts.size());
-  for (const ImageFile& part : parts) whole.data_window = Union(whole.data_window, part.data_window);
+  for (const ImageFile& part : parts)
+    whole.data_window = Union(whole.data_window, part.data_window);
   for (const ImageFile& part : parts) {
     const std::string prefix = PrefixFor(part, whole);
     whole.parts.push_back({TextOf(part, "name"), part.data_window});

@@ -67,9 +67,9 @@ Imf::Header HeaderFor(const ImageFile& file, const std::vector<Channel>& channel
   for (const auto& [name, attribute] : file.attributes) {
     // As bytes, since OpenEXR 3.1 does not parse every type of its own correctly (idmanifest).
     const auto standard = header.find(name);
-    const std::unique_ptr<Imf::Attribute> value(standard != header.end()
-                                                    ? standard.attribute().copy()
-                                                    : new Imf::OpaqueAttribute(attribute.type.c_str()));
+    const std::unique_ptr<Imf::Attribute> value(
+        standard != header.end() ? standard.attribute().copy()
+                                 : new Imf::OpaqueAttribute(attribute.type.c_str()));
     Imf::StdISStream bytes;
     bytes.str(attribute.bytes);
     value->readValueFrom(bytes, static_cast<int>(attribute.bytes.size()), Imf::EXR_VERSION);

@@ -57,7 +57,8 @@ std::vector<spng_text> TextsOf(Attributes& attributes) {
   std::vector<spng_text> texts;
   for (auto& [name, value] : attributes) {
     spng_text text{.type = SPNG_TEXT, .length = value.bytes.size(), .text = value.bytes.data()};
-    if (value.type != "string" || value.bytes.empty() || name.size() >= sizeof(text.keyword)) continue;
+    if (value.type != "string" || value.bytes.empty() || name.size() >= sizeof(text.keyword))
+      continue;
     name.copy(text.keyword, name.size());
     texts.push_back(text);
   }
@@ -152,7 +153,8 @@ std::string EncodePngWithText(const Image& image, const Attributes& attributes) 
   Check(spng_set_srgb(png.get(), 0));
   Attributes copy = attributes;
   std::vector<spng_text> texts = TextsOf(copy);
-  if (!texts.empty()) Check(spng_set_text(png.get(), texts.data(), static_cast<uint32_t>(texts.size())));
+  if (!texts.empty())
+    Check(spng_set_text(png.get(), texts.data(), static_cast<uint32_t>(texts.size())));
   Check(spng_set_option(png.get(), SPNG_ENCODE_TO_BUFFER, 1));
   // Several times as fast as the defaults, for files about a quarter larger.
   Check(spng_set_option(png.get(), SPNG_IMG_COMPRESSION_LEVEL, 2));

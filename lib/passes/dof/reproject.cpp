@@ -109,8 +109,8 @@ class ViewWalker {
       if (!Any(share > Splat(0))) continue;
       const Vec taken = hn::Min(hn::Max(share, Splat(0)), left);
       HWY_UNROLL(4)
-      for (int c = 0; c < 4; ++c) seen[c] =
-          hn::MulAdd(pixels.Read(colour_.Row(c, 0)), taken, seen[c]);
+      for (int c = 0; c < 4; ++c)
+        seen[c] = hn::MulAdd(pixels.Read(colour_.Row(c, 0)), taken, seen[c]);
       left = left - taken;
       if (!Any(left > Splat(0))) break;
     }
@@ -133,8 +133,8 @@ class ViewWalker {
       const Mask farther = coc >= farthest;
       farthest = hn::Max(farthest, coc);
       HWY_UNROLL(4)
-      for (int c = 0; c < 4; ++c) fill[c] =
-          hn::IfThenElse(farther, pixels.Read(colour_.Row(c, 0)), fill[c]);
+      for (int c = 0; c < 4; ++c)
+        fill[c] = hn::IfThenElse(farther, pixels.Read(colour_.Row(c, 0)), fill[c]);
     }
     HWY_UNROLL(4) for (int c = 0; c < 4; ++c) seen[c] = hn::MulAdd(fill[c], weight, seen[c]);
   }
