@@ -50,7 +50,10 @@ std::string Summary(const DiffFigures& figures) {
 
 void DeclareReports(Options& options, ReportPaths& reports) {
   options.Add({"--report", "DIR", "Write DIR/index.html, with the pictures"}, reports.html_folder);
-  options.Add({"--junit", "FILE", "Write JUnit XML, for CI"}, reports.junit);
+  options.Add({"--junit", "FILE", "Write JUnit XML, for CI"}, [&reports](const std::string& file) {
+    if (IsImagePath(file)) FailAt({"--junit"}, "'{}' is the name of a picture, not of XML", file);
+    reports.junit = file;
+  });
 }
 
 Json CaseJson(const JudgedCase& judged) {

@@ -43,6 +43,7 @@ void DeclareCommon(CLI::App& app) {
                           table.Apply({"threads", text, {"--threads"}});
                           SetThreadCount(count);
                         });
+  app.set_version_flag("--version", "lensref " LENSREF_VERSION);
   app.add_flag("--json")->description("Print one JSON document");
 }
 
@@ -87,7 +88,6 @@ Command* ParseCommandLine(int argc, char** argv, std::vector<CommandType>& comma
   CLI::App app("The reference renderer for camera effects.", "lensref");
   app.allow_extras()->require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
-  app.set_version_flag("--version", "lensref " LENSREF_VERSION);
   DeclareCommon(app);
 
   std::vector<CLI::App*> parsers;

@@ -183,6 +183,11 @@ class Importer {
       read_.erase(name);
       return;
     }
+    // Other producers write 0 for the background. By our conventions it is a fault.
+    if (depth.replaced > 0 && preset.name == "lensref") {
+      Fail("{} pixels of {} are NaN, 0 or negative; depth must be positive, and +inf for the sky",
+           depth.replaced, name);
+    }
     Put(kDepth, depth.image);
     if (depth.replaced > 0) {
       Note("{} pixels had depth that is not a positive distance, and count as sky", depth.replaced);

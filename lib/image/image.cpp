@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <new>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -47,14 +46,16 @@ Image::Memory Image::Allocate(size_t floats) {
   // With huge pages, first touching a 1080p frame takes 16 faults and not 8,000.
   constexpr size_t kHugePage = size_t{2} << 20;
   const size_t bytes = floats * sizeof(float);
-  const auto alignment =
-      std::align_val_t(bytes >= kHugePage ? kHugePage : kPadding * sizeof(float));
-  void* const memory = ::operator new(bytes, alignment);
+  const size_t alignment = bytes >= kHugePage ? kHugePage : kPadding * sizeof(float);
+  // Aligned by hand: glibc's aligned blocks fragment its heap, so a long sequence would grow.
+  size_t space = bytes + alignment;
+  const std::shared_ptr<std::byte[]> block(new std::byte[space]);
+  void* memory = block.get();
+  std::align(alignment, bytes, memory, space);
 #ifdef __linux__
   if (bytes >= kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
-  return {static_cast<float*>(memory),
-          [alignment](float* block) { ::operator delete(block, alignment); }};
+  return {block, static_cast<float*>(memory)};
 }
 
 size_t Image::FloatsFor(const Shape& shape) {

@@ -123,11 +123,12 @@ class FileFrames : public FrameMaker {
     ImportOptions import = job_.import;
     import.depth = PathOf(import.depth, number);
     import.velocity = PathOf(import.velocity, number);
-    ImportedFrame imported = ReadFrameWithSettings(path, import, job_.frames.settings);
+    std::vector<Setting> settings = job_.frames.settings;
+    if (sequence_) settings.push_back({"time.frame", static_cast<double>(number)});
+    ImportedFrame imported = ReadFrameWithSettings(path, import, settings);
     if (PartialFrame::IsPart(imported.frame)) {
       FailAt({path.string()}, "this is only a part of a frame; join the parts with 'merge'");
     }
-    if (sequence_) imported.frame.info.number = number;
     report.seconds.load += loading.Seconds();
     report.non_finite += imported.non_finite;
     report.coc_step = std::max(report.coc_step, imported.coc_step);

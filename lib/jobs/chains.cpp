@@ -49,6 +49,9 @@ std::vector<Pass> DefaultPasses(const Camera& camera, Simulates done) {
 }
 
 std::vector<Pass> WithoutSimulated(std::vector<Pass> passes, Simulates done) {
+  for (Pass& pass : passes) {
+    if (done == Simulates::kShutter && pass.type().name == "dof_motion") pass = PassNamed("dof");
+  }
   std::erase_if(passes, [&](const Pass& pass) {
     return pass.simulates() != Simulates::kNothing && Covers(done, pass.simulates());
   });

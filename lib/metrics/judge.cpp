@@ -95,6 +95,18 @@ void MeasurePerception(const Evidence& evidence, const FlipOptions& options,
   if (wanted.heat) heat = std::move(map);
 }
 
+// Colour that is not finite fails even where other channels were chosen.
+void JudgeUnchosenColour(const ImageFile& reference, const ImageFile& test, const Rect& area,
+                         const Image* mask, Verdict& verdict) {
+  const Tolerance colour{.channels = "R,G,B"};
+  const Evidence evidence = Gather(reference, test, area, colour, mask);
+  if (evidence.pairing.pairs.empty()) return;
+  const int64_t count = JudgeValues(evidence, colour).figures->non_finite;
+  if (count == 0) return;
+  verdict.figures->non_finite = count;
+  verdict.failures.push_back(fmt::format("{} values of colour are NaN or infinite", count));
+}
+
 void JudgeOverscan(const ImageFile& reference, const ImageFile& test, const Tolerance& tolerance,
                    Verdict& verdict) {
   const std::optional<Rect> area = SharedOverscan(reference, test);
@@ -136,6 +148,8 @@ Judgement Judge(const ImageFile& reference, const ImageFile& test, const Toleran
   }
   JudgeLimits(tolerance, verdict);
   if (tolerance.noise) JudgeNoise(evidence, tolerance, verdict);
+  if (!tolerance.channels.empty() && verdict.Passed())
+    JudgeUnchosenColour(reference, test, area, mask, verdict);
   JudgeOverscan(reference, test, tolerance, verdict);
   return judgement;
 }

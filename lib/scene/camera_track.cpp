@@ -199,6 +199,9 @@ Camera CameraTrack::CameraAt(const Model& model, int frame, double offset) const
   }
   return Locate(where_, [&] {
     pose = options.Aim(pose);
+    constexpr float kFarthest = 2e9f;  // Metres. Embree aborts on rays that start much farther out.
+    if (!(Length(Translation(pose)) <= kFarthest))
+      Fail("the camera is more than {} m from the origin", kFarthest);
     if (options.target && !focus_given_ && std::ranges::count(keyed, "focus_distance") == 0) {
       const float nearest = 2 * lens.focal_length / 1000;  // Life size on the film.
       lens.focus_distance = std::max(Length(*options.target - Translation(pose)), nearest);

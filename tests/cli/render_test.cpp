@@ -77,6 +77,32 @@ TEST_CASE_FIXTURE(RenderFixture, "the truth skips lens and shutter passes, and r
   for (const char* key : {"load", "render", "passes", "write"}) CHECK(report["seconds"][key] > 0);
 }
 
+TEST_CASE_FIXTURE(RenderFixture, "apply resets history at the cuts that --set names") {
+  for (const int number : {1, 2, 3}) {
+    WriteImageFile(ImageFileOf(Share(Image({4, 4, 4}, static_cast<float>(number)))),
+                   folder / fmt::format("in.{}.exr", number));
+  }
+  REQUIRE(Run({"apply", "in.#.exr", "-o", "out.#.exr", "--pass", "motion.accumulate", "--set",
+               "time.cuts=[3]"})
+              .status == 0);
+  CHECK(ReadFrame(folder / "out.2.exr").frame.Get(kColour).At(0, 0, 0) == 1.5f);
+  CHECK(ReadFrame(folder / "out.3.exr").frame.Get(kColour).At(0, 0, 0) == 3);
+}
+
+TEST_CASE_FIXTURE(RenderFixture, "a frame that breaks our conventions is refused or fails") {
+  const auto write = [&](const char* name, float colour, float depth) {
+    ImageFile file = ImageFileOf(Share(Image({4, 4, 4}, colour)));
+    file.Add({"Z"}, Share(Paint({4, 4}, [&](int, int x, int) { return x == 1 ? depth : 1; })));
+    WriteImageFile(file, folder / name);
+  };
+  write("flat.exr", 1, 0);
+  CHECK(Run({"apply", "flat.exr", "-o", "out.exr", "--from", "lensref"}).err ==
+        Containing("depth must be positive"));
+  write("nan.exr", std::nanf(""), 1);
+  CHECK(Run({"diff", "nan.exr", "nan.exr", "--channels", "Z"}).status == 1);
+  CHECK(Run({"diff", "flat.exr", "flat.exr", "--junit", "flat.exr"}).status == 2);
+}
+
 TEST_CASE_FIXTURE(RenderFixture, "a picture is tone-mapped once") {
   WriteScene();
   const Image direct = Colour({"render", "scene.toml", "--pass", "dof"}, "direct.png");

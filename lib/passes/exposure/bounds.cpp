@@ -139,7 +139,7 @@ bool MeasureBlock(const ViewModel& k, const StageIo& io, int left, int top, Bloc
       }
       const Vec streak = (hn::Abs(values[0]) + hn::Abs(values[1])) * Splat(k.closes - k.opens);
       const Vec blur = hn::Max(hn::Abs(values[kCoc]) * Splat(0.125f), streak * Splat(1.0f / 128));
-      const Mask bright = Load(geometry.Row(kExcessPlane, y) + x) > Splat(0);
+      const Mask bright = hn::Abs(Load(geometry.Row(kExcessPlane, y) + x)) > Splat(0);
       least_blur = hn::IfThenElse(bright, hn::Min(least_blur, blur), least_blur);
     }
   }

@@ -44,7 +44,7 @@ void blocks(uint3 id : SV_DispatchThreadID) {
     least_coc = min(least_coc, geometry.y);
     most_coc = max(most_coc, geometry.y);
     float streak = (abs(path.x) + abs(path.y)) * (k.closes - k.opens);
-    if (geometry.z > 0.0f) least_blur = min(least_blur, max(abs(geometry.y) / 8.0f, streak / 128.0f));
+    if (geometry.z != 0.0f) least_blur = min(least_blur, max(abs(geometry.y) / 8.0f, streak / 128.0f));
   }
   int row = int(id.y) % (k.layer_rows / BLOCK_SIDE);
   Block b = (Block)0;

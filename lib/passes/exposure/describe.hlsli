@@ -5,14 +5,14 @@
 #include "exposure/surface.hlsli"
 
 // A highlight is this many times as bright as its surroundings.
-static const float HIGHLIGHT_CONTRAST = 6.0f;
+static const float HIGHLIGHT_CONTRAST = 4.5f;
 
 Layers<float4> colour : register(t0);
 Layers<float> depth : register(t1);
 Layers<float> coc : register(t2);
 Layers<float2> velocity : register(t3);
 Layers<float2> next_velocity : register(t4);
-Texture2DArray<float> levels : register(t5);
+Texture2DArray<float2> levels : register(t5);
 
 // 1 / x for a positive x, by Newton's method: a GPU's division is not correctly rounded.
 float Reciprocal(float x) {
@@ -67,9 +67,11 @@ Surface DescribePixel(int2 pixel, int layer) {
   return s;
 }
 
-float LevelAt(int2 pixel, int layer) {
+// The mean root of brightness, and the mean alpha.
+float2 LevelAt(int2 pixel, int layer, out bool single_layer) {
   uint width, height, layers;
   levels.GetDimensions(width, height, layers);
+  single_layer = layers == 1;
   float2 place = (float2(pixel) + 0.5f) * (1.0f / k.level_cell) - 0.5f;
   float2 share = place - floor(place);
   int2 last = int2(width, height) - 1;
@@ -79,16 +81,22 @@ float LevelAt(int2 pixel, int layer) {
               lerp(levels[int3(a.x, b.y, layer)], levels[int3(b, layer)], share.x), share.y);
 }
 
-// Dims what is far brighter than its surroundings. `share` is how much of the light above that
-// limit to move into the excess.
+// Dims what is far brighter than its surroundings to their level, so that it leaves no dots in the
+// views. `share` is how much of that light to move into the excess.
 void SplitHighlight(int2 pixel, int layer, float share, inout Surface s) {
-  float level = LevelAt(pixel, layer);
+  bool single_layer;
+  float2 around = LevelAt(pixel, layer, single_layer);
   float brightness = Brightness(s.colour.rgb);
-  float limit = max(HIGHLIGHT_CONTRAST * level * level, brightness / 65536.0f);
-  if (brightness <= limit) return;
-  float kept = brightness * (1.0f - share) + limit * share;
-  s.excess = (brightness - limit) * share / kept;
+  float level = max(around.x * around.x, brightness / 65536.0f);
+  float threshold = level * HIGHLIGHT_CONTRAST;
+  if (brightness <= threshold) return;
+  share *= saturate((brightness - threshold) / threshold);
+  s.excess = (brightness - level) * share / (brightness * (1.0f - share) + level * share);
   s.colour.rgb /= 1.0f + s.excess;
+  // Among layers, alpha is also what hides the next one, and must stay.
+  if (!single_layer || around.y * 2.0f >= s.colour.a) return;
+  s.colour.a /= 1.0f + s.excess;
+  s.excess = -s.excess;
 }
 
 RWTexture2D<float4> colour_out : register(u0);

@@ -1,5 +1,5 @@
-// The mean root of brightness over a coarse grid. The root keeps a small, very bright light from
-// raising the level that it is measured against.
+// The mean root of brightness, and the mean alpha, over a coarse grid. The root keeps a small, very
+// bright light from raising the level that it is measured against.
 #include "passes/exposure/surfaces.h"
 
 #ifndef LENSREF_PER_TARGET
@@ -26,7 +26,8 @@ void LevelRows(const LevelGrid& k, const StageIo& io, Range rows) {
   const Image& colour = io.In(0);
   Image& levels = io.Out(0);
   std::vector<float> columns(colour.stride());
-  for (int slice = 0; slice < levels.slices(); ++slice) {
+  for (int plane = 0; plane < levels.planes(); ++plane) {
+    const int slice = plane / 2;
     for (int row = rows.begin; row < rows.end; ++row) {
       // Cells at the far edges are moved inwards, so that each covers as many pixels.
       const int height = std::min(k.cell, colour.height());
@@ -37,7 +38,9 @@ void LevelRows(const LevelGrid& k, const StageIo& io, Range rows) {
         for (int x = 0; x < colour.width(); x += kLanes) {
           const auto channel = [&](int c)
                                    HWY_ATTR { return Load(colour.Row(4 * slice + c, y) + x); };
-          Store(Load(&columns[x]) + hn::Sqrt(Brightness(channel(0), channel(1), channel(2))),
+          Store(Load(&columns[x]) +
+                    (plane % 2 == 1 ? channel(3)
+                                    : hn::Sqrt(Brightness(channel(0), channel(1), channel(2)))),
                 &columns[x]);
         }
       }
@@ -45,7 +48,7 @@ void LevelRows(const LevelGrid& k, const StageIo& io, Range rows) {
         const int left = std::min(column * k.cell, colour.width() - width);
         float sum = 0;
         for (int x = left; x < left + width; ++x) sum += columns[x];
-        levels.At(slice, column, row) = sum / static_cast<float>(width * height);
+        levels.At(plane, column, row) = sum / static_cast<float>(width * height);
       }
     }
   }
@@ -63,7 +66,7 @@ HWY_EXPORT(LevelRows);
 Levels AddLevels(Plan& plan, const FrameLayers& frame) {
   const int cell = std::clamp(plan.info().picture.width / 30, 16, 128);
   const Buffer grid =
-      plan.Create("levels", frame.colour.shape.Reduced(cell).WithChannels(1), {.array = true});
+      plan.Create("levels", frame.colour.shape.Reduced(cell).WithChannels(2), {.array = true});
   plan.Add({.name = "levels",
             .shader = "exposure/levels.hlsl",
             .entry = frame.layered ? "levels_layered" : "levels",

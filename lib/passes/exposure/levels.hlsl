@@ -1,4 +1,4 @@
-// The mean root of brightness over a coarse grid. The root keeps a small, very bright light from
+// The mean root of brightness, and the mean alpha, over a coarse grid. The root keeps a small, very bright light from
 // raising the level that it is measured against.
 #ifdef STAGE_levels_layered
 #define LAYERED
@@ -7,18 +7,19 @@
 #include "exposure/surface.hlsli"
 
 Layers<float4> colour : register(t0);
-RWTexture2DArray<float> result : register(u0);
+RWTexture2DArray<float2> result : register(u0);
 
 void Level(int3 cell) {
   // Cells at the far edges are moved inwards, so that each covers as many pixels.
   int2 frame = int2(k.width, k.height);
   int2 size = min(k.cell, frame);
   int2 corner = min(cell.xy * k.cell, frame - size);
-  float sum = 0.0f;
+  float2 sum = 0.0f;
   for (int x = 0; x < size.x; ++x) {
-    float column = 0.0f;
+    float2 column = 0.0f;
     for (int y = 0; y < size.y; ++y) {
-      column += sqrt(Brightness(colour[IN_LAYER(corner + int2(x, y), cell.z)].rgb));
+      float4 seen = colour[IN_LAYER(corner + int2(x, y), cell.z)];
+      column += float2(sqrt(Brightness(seen.rgb)), seen.a);
     }
     sum += column;
   }

@@ -19,7 +19,7 @@ inline constexpr int kTilePixels = kTileWidth * kTileHeight;
 
 // The highlights of one cell, as one light.
 struct Sprite {
-  float light[3] = {};
+  float light[4] = {};
   Float2 place;      // From the tile's corner.
   float spread = 0;  // The variance of the pixels' places along an axis.
   float key = 0, coc = 0;
@@ -38,10 +38,11 @@ inline bool MergeSprite(const ViewModel& k, const StageIo& io, const BlockList& 
       const int x = blocks.IntAt(BlockList::kColumn, block) + left + dx;
       const int y = blocks.IntAt(BlockList::kRow, block) + top + dy;
       const float excess = geometry.At(kExcessPlane, x, y);
-      if (!(excess > 0)) continue;
+      if (excess == 0) continue;
+      if (excess < 0) sprite.light[3] -= io.In(kColourInput).At(3, x, y) * excess;
       float weight = 0;
       for (int c = 0; c < 3; ++c) {
-        const float light = io.In(kColourInput).At(c, x, y) * excess;
+        const float light = io.In(kColourInput).At(c, x, y) * std::abs(excess);
         sprite.light[c] += light;
         weight = std::max(weight, light);
       }
@@ -251,7 +252,7 @@ class SpriteCanvas {
                            Splat(centre + corner_.y));
         if (!Any(amount > Splat(0))) continue;
         amount = amount * probes.Visible(pixel, sprite.key + slack / 2, sprite.key + slack);
-        for (int c = 0; c < 3; ++c)
+        for (int c = 0; c < 4; ++c)
           Store(hn::MulAdd(amount, Splat(sprite.light[c] * share), Light(c, pixel)),
                 light_[c] + pixel);
       }
@@ -261,7 +262,7 @@ class SpriteCanvas {
   const ViewModel& k_;
   const StageIo& io_;
   Float2 corner_;
-  alignas(64) float light_[3][kTilePixels];
+  alignas(64) float light_[4][kTilePixels];
 };
 
 }  // namespace lensref::HWY_NAMESPACE

@@ -21,10 +21,10 @@ static float probes[PROBE_VIEWS];
 
 // The highlights of one cell, as one light.
 struct Sprite {
-  float3 light;
-  float spread;  // The variance of the pixels' places along an axis.
+  float4 light;
   float4 path;
   float2 place;  // From the group's corner.
+  float spread;  // The variance of the pixels' places along an axis.
   float key, coc, delay;
 };
 
@@ -37,10 +37,10 @@ bool MergeSprite(Group g, Block b, int2 cell_corner, out Sprite sprite) {
   for (int i = 0; i < b.sprite_cell * b.sprite_cell; ++i) {
     int2 offset = int2(i % b.sprite_cell, i / b.sprite_cell);
     Surface s = LoadSurface(colours, geometries, paths, b.source + cell_corner + offset, k.moving != 0);
-    if (!(s.excess > 0.0f)) continue;
-    float weight = Brightness(s.colour.rgb * s.excess);
+    if (s.excess == 0.0f) continue;
+    float weight = Brightness(s.colour.rgb * abs(s.excess));
     total += weight;
-    sprite.light += s.colour.rgb * s.excess;
+    sprite.light += s.colour * float4(abs(s.excess).xxx, max(-s.excess, 0.0f));
     sprite.place += float2(offset) * weight;
     sprite.spread += float(offset.x * offset.x + offset.y * offset.y) * weight;
     sprite.key += s.key * weight;
@@ -134,7 +134,7 @@ float2 PlaceAt(Sprite sprite, int knot) {
   return sprite.place + (sprite.path.xy + sprite.path.zw * time) * time;
 }
 
-float3 SpriteLight(Group g, Sprite sprite, int probe_count) {
+float4 SpriteLight(Group g, Sprite sprite, int probe_count) {
   // Enough pieces to stay within a quarter of a pixel of the curve.
   float sag = length(sprite.path.zw) * (k.closes - k.opens) * (k.closes - k.opens);
   int pieces = k.shaped_shutter ? PATH_PIECES : 1;
@@ -153,8 +153,8 @@ float3 SpriteLight(Group g, Sprite sprite, int probe_count) {
 }
 
 // Each thread merges one cell of a block; then every thread adds up the block's sprites, in order.
-float3 Highlights(Group g, int probe_count) {
-  float3 light = 0.0f;
+float4 Highlights(Group g, int probe_count) {
+  float4 light = 0.0f;
   for (int index = 0; index < CandidateCount(g); ++index) {
     Block b = Candidate(g, index);
     if (b.sprite_cell == 0 || !Reaches(b, g.corner, BLOCK_SIDE.xx)) continue;

@@ -137,19 +137,27 @@ HWY_INLINE Vec Brightness(Vec red, Vec green, Vec blue) {
   return hn::Max(hn::Max(red, green), hn::Max(blue, Splat(0)));
 }
 
-// Dims what is far brighter than its surroundings, at pixel (x, y) of a layer. `share` is how much
-// of the light above that limit to move into the excess.
+// Dims what is far brighter than its surroundings, at pixel (x, y) of a layer, to their level, so
+// that it leaves no dots in the views. `share` is how much of that light to move into the excess.
 HWY_INLINE void SplitHighlights(const Image& levels, int cell, int slice, Vec x, Vec y, Vec share,
                                 SurfaceVec& s) {
   const Vec per_pixel = Splat(1 / static_cast<float>(cell));
-  const Vec level = BilinearTaps(levels, x * per_pixel, y * per_pixel).Read(levels, slice);
+  const BilinearTaps taps(levels, x * per_pixel, y * per_pixel);
+  const Vec root = taps.Read(levels, 2 * slice);
   const Vec brightness = Brightness(s.colour[0], s.colour[1], s.colour[2]);
-  const Vec limit =
-      hn::Max(Splat(kHighlightContrast) * level * level, brightness * Splat(1.0f / 65536));
-  if (!Any(brightness > limit)) return;
-  const Vec kept = brightness * (Splat(1) - share) + limit * share;
-  s.excess = hn::IfThenElseZero(brightness > limit, (brightness - limit) * share / kept);
-  for (int c = 0; c < 3; ++c) s.colour[c] = s.colour[c] / (Splat(1) + s.excess);
+  const Vec level = hn::Max(root * root, brightness * Splat(1.0f / 65536));
+  const Vec threshold = level * Splat(kHighlightContrast);
+  const Mask bright = brightness > threshold;
+  if (!Any(bright)) return;
+  share = share * Saturate((brightness - threshold) / threshold);
+  const Vec kept = brightness * (Splat(1) - share) + level * share;
+  const Vec excess = hn::IfThenElseZero(bright, (brightness - level) * share / kept);
+  for (int c = 0; c < 3; ++c) s.colour[c] = s.colour[c] / (Splat(1) + excess);
+  // Among layers, alpha is also what hides the next one, and must stay.
+  const Mask on_clear = taps.Read(levels, 2 * slice + 1) * Splat(2) < s.colour[3];
+  const Mask with_alpha = levels.slices() == 1 ? on_clear : hn::FirstN(kF, 0);
+  s.colour[3] = hn::IfThenElse(with_alpha, s.colour[3] / (Splat(1) + excess), s.colour[3]);
+  s.excess = hn::IfThenElse(with_alpha, hn::Neg(excess), excess);
 }
 
 }  // namespace lensref::HWY_NAMESPACE

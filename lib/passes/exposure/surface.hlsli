@@ -18,7 +18,9 @@ struct Surface {
   float4 colour;
   float key;     // 1 / depth, where the larger wins; 0 where the layer is empty.
   float coc;
-  float excess;  // A highlight's colour is dimmed, and the rest of its light is colour * excess.
+  // A highlight's colour is dimmed, and the rest of its light is colour * |excess|. It is negative
+  // for a light on clear ground, whose alpha is split likewise.
+  float excess;
   float4 path;   // At time t it is xy * t + zw * t^2 pixels from its place.
 };
 

@@ -11,7 +11,7 @@ inline constexpr int kBlockSide = 16;
 // The sky is a surface at this depth, in metres.
 inline constexpr float kSkyDepth = 1e9f;
 // A highlight is this many times as bright as its surroundings.
-inline constexpr float kHighlightContrast = 6;
+inline constexpr float kHighlightContrast = 4.5f;
 // Neighbouring pixels with more parallax than this belong to different surfaces.
 inline constexpr float kEdgeParallax = 0.75f;
 // So do those whose depths differ by this share.
@@ -50,7 +50,8 @@ struct FrameLayers {
 struct Surfaces {
   Buffer colour;
   // The key: 1 / depth, where the larger wins, or 0 where the layer is empty. The CoC. The excess:
-  // a highlight's colour is dimmed, and the rest of its light is colour * excess.
+  // a highlight's colour is dimmed, and the rest of its light is colour * |excess|. It is negative
+  // for a light on clear ground, whose alpha is split likewise.
   Buffer geometry;
   // At time t a surface is `xy * t + zw * t²` pixels from its place. One pixel if nothing moves.
   Buffer path;
@@ -64,7 +65,7 @@ struct StackLayout {
   LENSREF_CONSTANTS(apron, layer_rows, layers)
 };
 
-// How bright each layer is around each place, which tells highlights from the rest.
+// How bright and how opaque each layer is around each place, which tells highlights from the rest.
 struct Levels {
   Buffer grid;
   int cell = 1;

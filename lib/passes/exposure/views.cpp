@@ -126,8 +126,7 @@ class TileExposure {
           const Vec own = Load(io_.In(kColourInput).Row(c, y_ + y + k_.layout.apron) + x_ + x +
                                k_.layout.apron);
           Vec colour = hn::IfThenElse(weight > Splat(0), Load(sums[c]) / weight, own);
-          if (has_sprites && c < 3)
-            colour = hn::MulAdd(sprites_.Light(c, pixel), sprite_gain, colour);
+          if (has_sprites) colour = hn::MulAdd(sprites_.Light(c, pixel), sprite_gain, colour);
           Store(colour, result.Row(c, y_ + y) + x_ + x);
         }
       }

@@ -79,6 +79,6 @@ void views(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
   float4 colour = colours[pixel + k.apron];
   if (weight > 0.0f) colour = sum / weight;
   float gain = k.barrel_per_pixel == 0.0f ? 1.0f : count / max(weight, count / 4.0f);
-  colour.rgb += Highlights(g, min(count, PROBE_VIEWS)) * gain;
+  colour += Highlights(g, min(count, PROBE_VIEWS)) * gain;
   result[pixel] = colour;
 }

@@ -42,6 +42,24 @@ TEST_CASE("dof draws a point as a flat disc of the right size and energy at any 
   }
 }
 
+TEST_CASE(
+    "dof draws a light as a flat disc on grey ground, and on clear ground blurs alpha alike") {
+  const auto light_on = [](Float4 ground, Float4 light) {
+    return ColourAfter("dof:samples=64", PaintFrame(97, 97, [&](int x, int y) {
+                         return Surface{x == 48 && y == 48 ? light : ground, 1};
+                       }));
+  };
+  const Image on_grey = light_on({0.5f, 0.5f, 0.5f, 1}, {100.5f, 100.5f, 100.5f, 1});
+  const Image on_clear = light_on({}, kWhite);
+  for (int y = 38; y < 59; ++y) {
+    for (int x = 38; x < 59; ++x) {
+      CHECK((on_grey.At(0, x, y) - 0.5) * kPi * kNearRadius * kNearRadius == Near(100, 2.5));
+      CHECK(on_grey.At(3, x, y) == 1);
+      CHECK(on_clear.At(3, x, y) == on_clear.At(0, x, y));
+    }
+  }
+}
+
 TEST_CASE("dof keeps a sharp card out of the blur around it") {
   const auto inside = [](int x, int y) { return x >= 30 && x < 60 && y >= 20 && y < 45; };
   const Frame frame = PaintFrame(90, 70, [&](int x, int y) {
