@@ -21,13 +21,13 @@ float SpriteCell(float least_blur) {
   return cell;
 }
 
-// Enough views for one in each pixel that a surface is spread over.
+// A streak needs a view every other pixel. Even a small disc needs many, or a focus pull flickers.
 float ViewsWanted(const ViewModel& k, const BlockBounds& block) {
   const float radius = block.Radius();
   const float speed =
       std::max({-block.path[0].low, block.path[0].high, -block.path[1].low, block.path[1].high});
   if (radius + speed < 1.0f / 64) return 1;
-  return 8 + radius * 16 + radius * radius * 4 + speed * (k.closes - k.opens) * (0.5f + radius * 2);
+  return 8 + radius * 128 + speed * (k.closes - k.opens) * (0.5f + radius * 2);
 }
 
 Span Product(Span a, Span b) {

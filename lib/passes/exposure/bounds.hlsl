@@ -16,13 +16,13 @@ float SpriteCell(float least_blur) {
   return cell;
 }
 
-// Enough views for one in each pixel that a surface is spread over.
+// A streak needs a view every other pixel. Even a small disc needs many, or a focus pull flickers.
 float ViewsWanted(Block b) {
   float2 fastest = max(-b.least_path.xy, b.most_path.xy);
   float radius = LargestRadius(b);
   float speed = max(fastest.x, fastest.y);
   if (radius + speed < 1.0f / 64.0f) return 1.0f;
-  precise float wanted = 8.0f + radius * 16.0f + radius * radius * 4.0f +
+  precise float wanted = 8.0f + radius * 128.0f +
                          speed * (k.closes - k.opens) * (0.5f + radius * 2.0f);
   return wanted;
 }

@@ -109,14 +109,16 @@ class Footprint {
     // Below that no disc sums to one over pixels wherever it lies, but two tents do.
     widening_ = (sprite.coc * sprite.coc + 4 * sprite.spread) / 2;
     const float step = std::min(length, 2 * radius) / (2 * kSweepSteps);
-    const float softness = std::min(std::sqrt(1.5f + 12 * sprite.spread + step * step), 2 * radius);
+    // An edge this wide spreads light as the source pixel and the target pixel together do.
+    const float softness =
+        std::min(std::sqrt(3.4f + 20 * sprite.spread + 2 * step * step), 2 * radius);
     extent_ = widening_ < 1 ? 2 : (radius + softness / 2) * k.aperture_extent;
     per_pixel_ = (sprite.coc < 0 ? -1.0f : 1.0f) / radius;
     sharpness_ = radius / softness;
     density_ =
         1 /
         (k.aperture_area *
-         (radius * radius + (k.aperture == ApertureKind::kMask ? 0 : softness * softness / 12)));
+         (radius * radius + (k.aperture == ApertureKind::kMask ? 0 : softness * softness / 20)));
   }
 
   static constexpr int kSweepSteps = 8;
@@ -144,8 +146,10 @@ class Footprint {
                   .Read(table_, 0);
       gauge = hn::Max(gauge, cover);
     }
-    if (k_.aperture != ApertureKind::kMask)
-      cover = Saturate(hn::MulAdd(Splat(1) - gauge, Splat(sharpness_), Splat(0.5f)));
+    if (k_.aperture != ApertureKind::kMask) {
+      const Vec ramp = Saturate(hn::MulAdd(Splat(1) - gauge, Splat(sharpness_), Splat(0.5f)));
+      cover = ramp * ramp * (Splat(3) - ramp - ramp);
+    }
     if (k_.barrel_per_pixel != 0) cover = cover * BarrelPasses(k_, ax, ay, x, y);
     return cover * Splat(density_);
   }

@@ -72,14 +72,15 @@ struct Footprint {
 Footprint FootprintOf(Sprite sprite, float travel) {
   float radius = max(abs(sprite.coc), 1.4142f);
   float stride = min(travel, 2.0f * radius) / (2 * SWEEP_STEPS);
-  float softness = min(sqrt(1.5f + 12.0f * sprite.spread + stride * stride), 2.0f * radius);
+  // An edge this wide spreads light as the source pixel and the target pixel together do.
+  float softness = min(sqrt(3.4f + 20.0f * sprite.spread + 2.0f * stride * stride), 2.0f * radius);
   Footprint f;
   // Below the least radius no disc sums to one over pixels wherever it lies, but two tents do.
   f.widening = (sprite.coc * sprite.coc + 4.0f * sprite.spread) / 2.0f;
   f.extent = f.widening < 1.0f ? 2.0f : (radius + softness / 2.0f) * k.aperture_extent;
   f.per_pixel = (sprite.coc < 0.0f ? -1.0f : 1.0f) / radius;
   f.sharpness = radius / softness;
-  float fringe = k.aperture == APERTURE_MASK ? 0.0f : softness * softness / 12.0f;
+  float fringe = k.aperture == APERTURE_MASK ? 0.0f : softness * softness / 20.0f;
   f.density = 1.0f / (k.aperture_area * (radius * radius + fringe));
   return f;
 }
@@ -97,7 +98,7 @@ float FootprintAt(Footprint f, float2 offset, float2 pixel) {
     cover = Bilinear(aperture_table, (lens / APERTURE_SPAN + 1.0f) * (SizeOf(aperture_table).x / 2.0f));
     gauge = max(gauge, cover);
   }
-  if (k.aperture != APERTURE_MASK) cover = saturate((1.0f - gauge) * f.sharpness + 0.5f);
+  if (k.aperture != APERTURE_MASK) cover = smoothstep(-0.5f, 0.5f, (1.0f - gauge) * f.sharpness);
   return cover * BarrelPasses(lens, pixel) * f.density;
 }
 
