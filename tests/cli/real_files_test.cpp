@@ -56,7 +56,7 @@ TEST_CASE("every public EXR file reads as expected, and survives apply") {
     }
     for (const auto& [name, value] : info["attributes"].items()) {
       if (name == "chromaticities" || name == "adoptedNeutral" || name == "preview") continue;
-      CHECK_MESSAGE(out["attributes"].value(name, "") == value, name);
+      CHECK_MESSAGE(out["attributes"].value(name, "") == value.get<std::string>(), name);
     }
     CHECK(Lensref({"diff", path, path}).status == (expected["nonfinite"] == 0 ? 0 : 1));
   }

@@ -185,8 +185,8 @@ PassType DofCocPass() {
           "clipping of that encoding.",
       .simulates = Simulates::kLens,
       .exercises = {"",
-                    "mode=artistic,focus_distance=2.5,sharp_range=0.5,strength=0.05,near_gain=0.5,"
-                    "far_gain=1.5",
+                    ("mode=artistic,focus_distance=2.5,sharp_range=0.5,strength=0.05,near_gain=0.5,"
+                     "far_gain=1.5"),
                     "mode=device,near_plane=0.5,far_plane=20,reversed=true,show=true",
                     "mode=device,near_plane=0.001,reversed=true",
                     "mask=picture.exr,max_radius=0.03"},

@@ -44,7 +44,7 @@ constexpr float kEnd = 1.2f;
 // The real or the imaginary part along x, with a tap for each texel of a disc of this radius.
 Kernel SampledPart(const Component& component, bool imaginary, float radius) {
   const float per_texel = kHalfHeight / std::max(radius, 1e-3f);
-  const int reach = static_cast<int>(kEnd / per_texel + 0.5f);
+  const int reach = static_cast<int>(std::lround(kEnd / per_texel));
   Kernel kernel;
   for (int i = -reach; i <= reach; ++i) {
     const float x = static_cast<float>(std::abs(i)) * per_texel;

@@ -148,8 +148,8 @@ float WeightAt(const Disc& disc, const Aperture& aperture, Float2 offset) {
 
 Image KernelOf(const Disc& disc, const Aperture& aperture) {
   // A painted aperture fills a square, which may be turned.
-  const int reach =
-      static_cast<int>(disc.radius * (aperture.mask ? std::numbers::sqrt2_v<float> : 1) + 0.5f);
+  const int reach = static_cast<int>(
+      std::lround(disc.radius * (aperture.mask ? std::numbers::sqrt2_v<float> : 1)));
   Image kernel({2 * reach + 1, 2 * reach + 1});
   double total = 0;
   for (int y = -reach; y <= reach; ++y) {

@@ -47,7 +47,7 @@ struct Accessor {
   std::vector<uint32_t> ReadIntegers(int wanted_components) const;
 
   template <class Vector>
-  static constexpr int kFloats = sizeof(Vector) / sizeof(float);
+  static constexpr int kFloats = sizeof(Vector) / sizeof(float);  // NOLINT(*-sizeof-expression)
   void RequireComponents(int least, int most) const;
   void ReadFloats(float* to, int floats_apart) const;
 };
