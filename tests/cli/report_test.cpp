@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 #include "tests/cli/pictures.h"
@@ -41,8 +43,10 @@ TEST_CASE("the report works in a browser") {
   const Path page = folder.Write(
       "driven.html", ReadFile(folder / "report/index.html") + "<script>" +
                          ReadFile(SourcePath("tests/cli/report_driver.js")) + "</script>");
+  // Chromium refuses to start as root with its sandbox on.
+  const char* const sandbox = geteuid() == 0 ? "--no-sandbox" : "--no-first-run";
   const std::string dom =
-      RunProgram({"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+      RunProgram({"chromium", "--headless", sandbox, "--disable-gpu",
                   "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
                   "--user-data-dir=" + (folder / "profile").string(), "--window-size=1400,900",
                   "--virtual-time-budget=60000", "--dump-dom", page.string()})
