@@ -15,7 +15,9 @@ endif()
 
 find_program(LENSREF_CCACHE ccache)
 if(LENSREF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${LENSREF_CCACHE})
+  # Without these allowances, ccache passes over every file that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${LENSREF_CCACHE})
 endif()
 
 if(MSVC)
@@ -34,6 +36,7 @@ if(LENSREF_WERROR)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_compile_options(-march=x86-64-v2)
+  set(LENSREF_INTRINSICS <immintrin.h>)
 endif()
 
 if(LENSREF_SANITIZE)

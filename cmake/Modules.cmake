@@ -11,10 +11,29 @@ function(lensref_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# lensref_module(NAME [PUBLIC library...] [PRIVATE library...] [EXCLUDE regex])
-# Makes the static library lensref_NAME from the current folder.
+# lensref_precompile(TARGET GROUP [header...])
+# Parsing the standard headers is a third of GCC's work. Targets with the same options form a group,
+# whose first member parses them for all. It must define no macro that the others lack.
+function(lensref_precompile target group)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE -fpch-preprocess)  # For ccache.
+  get_property(first GLOBAL PROPERTY lensref_precompiled_${group})
+  if(first)
+    target_precompile_headers(${target} REUSE_FROM ${first})
+  else()
+    set_property(GLOBAL PROPERTY lensref_precompiled_${group} ${target})
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem>
+      <functional> <map> <memory> <optional> <span> <variant> <vector> <fmt/core.h> ${ARGN})
+  endif()
+endfunction()
+
+# lensref_module(NAME [PUBLIC library...] [PRIVATE library...] [EXCLUDE regex] [OWN_OPTIONS])
+# Makes the static library lensref_NAME from the current folder. OWN_OPTIONS says that it is not
+# compiled as the others are.
 function(lensref_module name)
-  cmake_parse_arguments(ARG "" "EXCLUDE" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG OWN_OPTIONS EXCLUDE "PUBLIC;PRIVATE" ${ARGN})
   lensref_sources(sources)
   if(ARG_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
@@ -22,6 +41,11 @@ function(lensref_module name)
   add_library(lensref_${name} STATIC ${sources})
   target_include_directories(lensref_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR})
   target_link_libraries(lensref_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  if(ARG_OWN_OPTIONS)
+    lensref_precompile(lensref_${name} ${name} ${LENSREF_INTRINSICS})
+  else()
+    lensref_precompile(lensref_${name} modules ${LENSREF_INTRINSICS})
+  endif()
 endfunction()
 
 # lensref_loadable(NAME OWNER source library...)
@@ -52,5 +76,6 @@ function(lensref_test name)
     # Tests are mostly assertion macros, which are slow to optimise and gain nothing from it.
     target_compile_options(${name}_test PRIVATE -Og)
   endif()
+  lensref_precompile(${name}_test tests <doctest/doctest.h>)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()

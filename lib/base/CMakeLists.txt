@@ -6,7 +6,7 @@ find_package(tomlplusplus REQUIRED)
 find_path(LENSREF_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_library(LENSREF_XXHASH xxhash REQUIRED)
 
-lensref_module(base PUBLIC fmt::fmt hwy::hwy nlohmann_json::nlohmann_json
+lensref_module(base OWN_OPTIONS PUBLIC fmt::fmt hwy::hwy nlohmann_json::nlohmann_json
   PRIVATE TBB::tbb tomlplusplus::tomlplusplus ${LENSREF_XXHASH} ${CMAKE_DL_LIBS})
 target_include_directories(lensref_base SYSTEM PRIVATE ${LENSREF_XXHASH_INCLUDE})
 # Leaves AVX-512, AVX2 and SSE4 on x86, and NEON on Arm, whose vectors all have operators.

@@ -1,4 +1,4 @@
-lensref_module(passes PUBLIC lensref_graph)
+lensref_module(passes OWN_OPTIONS PUBLIC lensref_graph)
 # Kernels loop over channels. Unrolled, their vectors stay in registers; clang does so by itself.
 target_compile_options(lensref_passes PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
 
