@@ -14,16 +14,54 @@ Layers<float2> velocity : register(t3);
 Layers<float2> next_velocity : register(t4);
 Texture2DArray<float2> levels : register(t5);
 
-// 1 / x for a positive x, by Newton's method: a GPU's division is not correctly rounded.
-float Reciprocal(float x) {
-  precise float estimate = asfloat(0x7EF311C7 - asint(x));
-  [unroll] for (int i = 0; i < 3; ++i) estimate = estimate * (2.0f - x * estimate);
-  return estimate;
+int2 FrameSize() {
+#ifdef LAYERED
+  uint width, height, layers;
+  depth.GetDimensions(width, height, layers);
+  return int2(width, height);
+#else
+  return SizeOf(depth);
+#endif
+}
+
+float2 VelocityAt(int2 place, int layer) {
+  int2 pixel = clamp(place, 0, FrameSize() - 1);
+  precise float2 pixels = (next_velocity[IN_LAYER(pixel, layer)] - velocity[IN_LAYER(pixel, layer)]) * (k.size * 0.5f);
+  return pixels;
+}
+
+// The change of velocity along an axis, to whichever neighbour moves more alike, and so lies on the
+// same surface. z is its size.
+float3 Slope(int2 place, int layer, int2 axis) {
+  precise float2 ahead = VelocityAt(place + axis, layer) - VelocityAt(place, layer);
+  precise float2 back = VelocityAt(place, layer) - VelocityAt(place - axis, layer);
+  precise float rise = abs(ahead.x) + abs(ahead.y);
+  precise float fall = abs(back.x) + abs(back.y);
+  if (rise < fall) return float3(ahead, rise);
+  return float3(back, fall);
+}
+
+// A surface that spins as it travels, as a wheel does, follows no arc: its acceleration turns as fast
+// as it does. Corrects an arc's terms, and returns how far it did.
+float FollowSpin(int2 place, int layer, float2 even, inout float2 cubic, inout float turn) {
+  float3 across = Slope(place, layer, int2(1, 0));
+  float3 down = Slope(place, layer, int2(0, 1));
+  if (max(across.z, down.z) >= 2.0f) return 0.0f;
+  precise float stretch = (across.x - down.y) * 0.5f;
+  // The squared sine of the angle that it turns in a frame.
+  precise float s = saturate(-(across.y * down.x) - stretch * stretch);
+  precise float share = saturate((s - 0.01f) * 50.0f);
+  precise float gain = -1.0f / 3.0f - s * (0.063f + s * 0.057f);
+  precise float2 spun_cubic = cubic + ((across.xy * even.x + down.xy * even.y) * gain - cubic) * share;
+  precise float spun_turn = turn + (s * (1.0f / 6.0f + s * 0.1f) - turn) * share;
+  cubic = spun_cubic;
+  turn = spun_turn;
+  return share;
 }
 
 // The arc through the previous, the current and the next place. Where they are no arc (a start, a
 // stop, a bounce), the straight line on the exposure's side.
-float4 FitPath(float2 previous, float2 next) {
+float4 FitPath(int2 place, int layer, float2 previous, float2 next) {
   precise float lengths = (previous.x * previous.x + previous.y * previous.y) +
                           (next.x * next.x + next.y * next.y) + 1e-6f;
   precise float scale = 2.0f * Reciprocal(lengths);
@@ -31,12 +69,16 @@ float4 FitPath(float2 previous, float2 next) {
   precise float sine = (previous.x * next.y - previous.y * next.x) * scale;
   precise float versine = sine * sine * Reciprocal(1.0f + abs(cosine));
   precise float turn = versine * (1.0f / 3.0f + versine * 0.125f);
-  precise float trust = saturate((cosine - 0.1f) * 5.0f) * k.arc_trust;
+  precise float trust = saturate((cosine - 0.1f) * 5.0f);
   precise float2 odd = (next - previous) * 0.5f;
   precise float2 even = (next + previous) * 0.5f;
+  precise float2 cubic = turn * odd;
+  if (abs(even.x) + abs(even.y) > 0.25f) trust = max(trust, FollowSpin(place, layer, even, cubic, turn));
+  trust *= k.arc_trust;
+  precise float2 quartic = turn * even;
   precise float2 straight = (next + previous) * k.ahead - previous;
-  precise float2 speed = odd + turn * (odd * k.arc_fit.x + even * k.arc_fit.y);
-  precise float2 bend = even + turn * (odd * k.arc_fit.z + even * k.arc_fit.w);
+  precise float2 speed = odd + (cubic * k.arc_fit.x + quartic * k.arc_fit.y);
+  precise float2 bend = even + (cubic * k.arc_fit.z + quartic * k.arc_fit.w);
   precise float4 path = float4(straight + (speed - straight) * trust, bend * trust);
   return path;
 }
@@ -49,7 +91,9 @@ float2 LimitedPixels(float2 uv) {
   return pixels;
 }
 
-Surface DescribePixel(int2 pixel, int layer) {
+// `place` may lie outside the frame.
+Surface DescribePixel(int2 place, int layer) {
+  int2 pixel = clamp(place, 0, FrameSize() - 1);
   Surface s = NoSurface();
   s.colour = colour[IN_LAYER(pixel, layer)];
   s.key = Reciprocal(clamp(depth[IN_LAYER(pixel, layer)], 1e-6f, SKY_DEPTH));
@@ -60,7 +104,7 @@ Surface DescribePixel(int2 pixel, int layer) {
 
   float2 previous = LimitedPixels(velocity[IN_LAYER(pixel, layer)]);
   s.path.xy = -previous;
-  if (k.has_next) s.path = FitPath(previous, LimitedPixels(next_velocity[IN_LAYER(pixel, layer)]));
+  if (k.has_next) s.path = FitPath(place, layer, previous, LimitedPixels(next_velocity[IN_LAYER(pixel, layer)]));
   // At equal depth, what moves is in front.
   precise float key = s.key * (1.0f + min(abs(previous.x) + abs(previous.y), 1000.0f) * 1e-6f);
   s.key = key;
@@ -86,6 +130,8 @@ float2 LevelAt(int2 pixel, int layer, out bool single_layer) {
 void SplitHighlight(int2 pixel, int layer, float share, inout Surface s) {
   bool single_layer;
   float2 around = LevelAt(pixel, layer, single_layer);
+  // A hidden layer is mostly empty, so that all of it would stand out from its own level.
+  if (layer > 0) around.x = max(around.x, LevelAt(pixel, 0, single_layer).x);
   float brightness = Brightness(s.colour.rgb);
   float level = max(around.x * around.x, brightness / 65536.0f);
   float threshold = level * HIGHLIGHT_CONTRAST;
@@ -107,16 +153,6 @@ void StoreSurface(Surface s, int2 pixel) {
   colour_out[pixel] = s.colour;
   geometry_out[pixel] = float4(s.key, s.coc, s.excess, 0.0f);
   if (k.moving) path_out[pixel] = s.path;
-}
-
-int2 FrameSize() {
-#ifdef LAYERED
-  uint width, height, layers;
-  depth.GetDimensions(width, height, layers);
-  return int2(width, height);
-#else
-  return SizeOf(depth);
-#endif
 }
 
 #endif

@@ -1,7 +1,7 @@
 // Guesses the surface behind each pixel that is near an edge. From the pixel it walks in 16
 // directions to the first step down to a farther surface. The nearest of those gives the depth and
 // the path; those that lie on the same surface give the colour.
-#include "passes/exposure/surfaces.h"
+#include "passes/exposure/patterns.h"
 
 #ifndef LENSREF_PER_TARGET
 namespace lensref {
@@ -45,10 +45,12 @@ void FarthestRows(const Guessing& k, const StageIo& io, Range rows) {
           farthest = hn::IfThenElse(z > farthest, z, farthest);
         }
       }
-      const NearestTaps taps(depth, FloorToInt(at_x), FloorToInt(at_y));
-      SurfaceVec s = DescribePixels(k.model, io, 0, [&](const Image& image, int plane) HWY_ATTR {
-        return taps.Read(image, plane);
-      });
+      const auto reader = [&](int dx, int dy) HWY_ATTR {
+        const NearestTaps taps(depth, FloorToInt(at_x) + SplatInt(dx),
+                               FloorToInt(at_y) + SplatInt(dy));
+        return [taps](const Image& image, int plane) HWY_ATTR { return taps.Read(image, plane); };
+      };
+      SurfaceVec s = DescribePixels(k.model, io, 0, reader);
       // A highlight is never guessed to go on behind an edge.
       SplitHighlights(io.In(5), k.level_cell, 0, at_x + Splat(0.5f), at_y + Splat(0.5f), Splat(1),
                       s);
@@ -156,12 +158,11 @@ HWY_INLINE SurfaceVec ChooseSurface(const Guessing& k, const StageIo& io, int x,
 // Near the edge the colour is that of the nearest hits, above all where opposite ones agree, as
 // they do along a line that passes behind. Deeper in, where nothing is known, it tends to the mean
 // of all. A hit counts less the less like the chosen surface it moves.
-SurfaceVec Blend(const Guessing& k, const StageIo& io, int x, int y,
-                 const Hit (&hits)[kDirections]) {
-  Vec depth;
-  SurfaceVec chosen = ChooseSurface(k, io, x, y, hits, depth);
-  const Vec spread = depth * depth * depth * depth * Splat(4);
-  const Vec doubt = depth * depth * Splat(0.008f);
+SurfaceVec Blend(const Guessing& k, const StageIo& io, int x, int y, const Hit (&hits)[kDirections],
+                 Vec& inset) {
+  SurfaceVec chosen = ChooseSurface(k, io, x, y, hits, inset);
+  const Vec spread = inset * inset * inset * inset * Splat(4);
+  const Vec doubt = inset * inset * Splat(0.008f);
   Vec sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
   Vec total = Splat(1e-20f);
   for (int d = 0; d < kDirections / 2; ++d) {
@@ -202,9 +203,12 @@ void BehindRows(const Guessing& k, const StageIo& io, Range rows) {
       Mask revealed = hn::FirstN(kF, 0);
       Hit hits[kDirections];
       for (int d = 0; d < kDirections; ++d) Walk(k, io, own, x, y, d, hits[d], revealed);
+      Vec inset = Splat(0);
       const SurfaceVec behind =
-          Any(revealed) ? Choose(revealed, Blend(k, io, x, y, hits), NoSurfaces()) : NoSurfaces();
+          Any(revealed) ? Choose(revealed, Blend(k, io, x, y, hits, inset), NoSurfaces())
+                        : NoSurfaces();
       StoreSurfaces(behind, k.model.moving, io, x, y);
+      Store(hn::IfThenElseZero(revealed, inset), io.Out(3).Row(0, y) + x);
     }
   }
   hwy::FlushStream();
@@ -237,13 +241,16 @@ HiddenGuess AddHiddenGuess(Plan& plan, const FrameLayers& frame, const SurfaceMo
        .writes = {farthest.colour, farthest.geometry, farthest.path}},
       guessing, HWY_DYNAMIC_DISPATCH(FarthestRows));
   const Surfaces behind = CreateSurfaces(plan, "behind", grid, model.moving);
+  const Buffer insets = plan.Create("insets", grid.WithChannels(1));
   plan.Add({.name = "behind",
             .shader = "exposure/guess.hlsl",
             .reads = {farthest.colour, farthest.geometry, farthest.path},
-            .writes = {behind.colour, behind.geometry, behind.path},
+            .writes = {behind.colour, behind.geometry, behind.path, insets},
             .grain = 4},
            guessing, HWY_DYNAMIC_DISPATCH(BehindRows));
-  return {farthest, behind, cell};
+  HiddenGuess guess{farthest, behind, cell};
+  AddPatterns(plan, insets, guess);
+  return guess;
 }
 
 }  // namespace lensref

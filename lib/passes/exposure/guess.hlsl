@@ -35,6 +35,7 @@ Texture2D<float4> paths : register(t2);
 RWTexture2D<float4> colour_out : register(u0);
 RWTexture2D<float4> geometry_out : register(u1);
 RWTexture2D<float4> path_out : register(u2);
+RWTexture2D<float> inset_out : register(u3);
 
 static const int DIRECTIONS = 16;
 // 256 cos(22.5 degrees * i). Integers, so that every backend visits the same cells.
@@ -108,12 +109,12 @@ float Unlike(int2 cell, int direction) {
 // Near the edge the colour is that of the nearest hits, above all where opposite ones agree, as they
 // do along a line that passes behind. Deeper in, where nothing is known, it tends to the mean of
 // all. A hit counts less the less like the chosen surface it moves.
-Surface Blend(int2 cell) {
+Surface Blend(int2 cell, out float inset) {
   int direction = ChooseDirection(cell);
   Surface chosen = HitOf(cell, direction);
-  float inside = distances[direction];
-  float spread = inside * inside * inside * inside * 4.0f;
-  float doubt = inside * inside * 0.008f;
+  inset = distances[direction];
+  float spread = inset * inset * inset * inset * 4.0f;
+  float doubt = inset * inset * 0.008f;
   float4 sum = 0.0f;
   float total = 1e-20f;
   for (int d = 0; d < DIRECTIONS; ++d) {
@@ -138,7 +139,9 @@ void behind(uint3 id : SV_DispatchThreadID) {
   bool revealed = false;
   for (int d = 0; d < DIRECTIONS; ++d) distances[d] = Walk(cell, SurfaceAt(cell), d, revealed);
   Surface s = NoSurface();
-  if (revealed) s = Blend(cell);
+  float inset = 0.0f;
+  if (revealed) s = Blend(cell, inset);
+  inset_out[cell] = inset;
   colour_out[cell] = s.colour;
   geometry_out[cell] = float4(s.key, s.coc, 0.0f, 0.0f);
   if (k.moving) path_out[cell] = s.path;

@@ -181,7 +181,8 @@ PassType DofPass() {
       .description =
           "Draws the frame's surfaces from many points of the lens with a depth test, so that the "
           "lens sees around edges as a real one does. It uses hidden layers where the frame has "
-          "them, and guesses one from the surfaces around each edge where it has not. Highlights "
+          "them, and guesses one from the surfaces and patterns around each edge where it has not. "
+          "Highlights "
           "are drawn apart, as exact shapes of the aperture. Its error is what the frame does not "
           "show: lights and detail that lie wholly behind something.",
   });

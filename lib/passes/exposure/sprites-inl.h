@@ -1,9 +1,8 @@
 // Highlights. A few hundred views would draw a small bright light as a few hundred dots, so its
-// excess is drawn exactly instead: the aperture's shape, swept along the light's path, and dimmed
-// by the share of the probe views in which something nearer is in the way.
+// excess is drawn exactly instead: the aperture's shape, swept along the light's path, wherever
+// the probes show nothing in the way.
 
-#include "passes/common/sampling-inl.h"
-#include "passes/exposure/depth_buffer-inl.h"
+#include "passes/exposure/probes-inl.h"
 
 #if defined(LENSREF_PASSES_SPRITES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LENSREF_PASSES_SPRITES_INL_H
@@ -15,8 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 
-inline constexpr int kTilePixels = kTileWidth * kTileHeight;
-
 // The highlights of one cell, as one light.
 struct Sprite {
   float light[4] = {};
@@ -25,6 +22,8 @@ struct Sprite {
   float key = 0, coc = 0;
   Float2 speed, bend;
   float delay = 0;
+
+  Float2 PlaceAt(float time) const { return place + (speed + bend * time) * time; }
 };
 
 // False if the cell has none.
@@ -80,25 +79,6 @@ HWY_INLINE Vec BarrelPasses(const ViewModel& k, Vec ax, Vec ay, Vec x, Vec y) {
   return Saturate((Splat(1) - distance) * Splat(16) + Splat(1));
 }
 
-// What the probe views of a tile saw.
-struct Probes {
-  int count = 0;
-  alignas(64) float keys[kTilePixels / kLanes][kProbeViews][kLanes];
-  alignas(64) float nearest[kTilePixels];
-  alignas(64) float farthest[kTilePixels];
-
-  // The share of them in which nothing hides a light, which fades out between two keys.
-  HWY_INLINE Vec Visible(int pixel, float clear, float hidden) const {
-    if (All(Load(nearest + pixel) <= Splat(clear))) return Splat(1);
-    if (All(Load(farthest + pixel) >= Splat(hidden))) return Splat(0);
-    const Vec slope = Splat(1 / (hidden - clear));
-    Vec sum = Splat(0);
-    for (int i = 0; i < count; ++i)
-      sum = sum + Saturate((Splat(hidden) - Load(keys[pixel / kLanes][i])) * slope);
-    return sum / Splat(static_cast<float>(count));
-  }
-};
-
 // A sprite's light for each pixel at one instant, around the sprite's centre.
 class Footprint {
  public:
@@ -125,6 +105,7 @@ class Footprint {
 
   // It is 0 farther than this from the centre.
   float extent() const { return extent_; }
+  float lens_per_pixel() const { return per_pixel_; }
 
   // (x, y) is the pixel in the picture.
   HWY_INLINE Vec At(Vec dx, Vec dy, Vec x, Vec y) const {
@@ -187,14 +168,11 @@ class SpriteCanvas {
     const float sag = Length(sprite.bend) * (k_.closes - k_.opens) * (k_.closes - k_.opens);
     int pieces = k_.shaped_shutter ? kPathPieces : 1;
     while (pieces < kPathPieces && sag > static_cast<float>(pieces * pieces)) pieces *= 2;
-    const auto place = [&](int knot) {
-      const float time = io_.In(kKnotsInput).At(0, knot * kPathPieces / pieces, 0) + sprite.delay;
-      return sprite.place + (sprite.speed + sprite.bend * time) * time;
+    const auto time = [&](int knot) {
+      return io_.In(kKnotsInput).At(0, knot * kPathPieces / pieces, 0) + sprite.delay;
     };
-    for (int piece = 0; piece < pieces; ++piece) {
-      DrawPiece(sprite, probes, place(piece), place(piece + 1) - place(piece),
-                1 / static_cast<float>(pieces));
-    }
+    for (int piece = 0; piece < pieces; ++piece)
+      DrawPiece(sprite, probes, {time(piece), time(piece + 1)}, 1 / static_cast<float>(pieces));
   }
 
   // The part of the piece, from 0 to 1, that passes within `extent` of a row.
@@ -206,16 +184,19 @@ class SpriteCanvas {
   }
 
   // The mean of the footprint along the piece. The steps span only the part that is near each
-  // pixel, so a long streak is as smooth as a short one.
+  // pixel, so a long streak is as smooth as a short one. That part is `share` long, about `middle`.
   HWY_INLINE static Vec Sweep(const Footprint& footprint, Float2 travel, float length, Vec dx,
-                              Vec dy, Vec x, Vec y) {
+                              Vec dy, Vec x, Vec y, Vec& middle, Vec& share) {
+    middle = Splat(0.5f);
+    share = Splat(1);
     if (length < 0.25f)
       return footprint.At(dx - Splat(travel.x / 2), dy - Splat(travel.y / 2), x, y);
     const Vec abreast =
         (dx * Splat(travel.x) + dy * Splat(travel.y)) * Splat(1 / (length * length));
     const Vec from = Saturate(abreast - Splat(footprint.extent() / length));
-    const Vec step = (Saturate(abreast + Splat(footprint.extent() / length)) - from) *
-                     Splat(1.0f / Footprint::kSweepSteps);
+    share = Saturate(abreast + Splat(footprint.extent() / length)) - from;
+    middle = hn::MulAdd(share, Splat(0.5f), from);
+    const Vec step = share * Splat(1.0f / Footprint::kSweepSteps);
     Vec sum = Splat(0);
     for (int i = 0; i < Footprint::kSweepSteps; ++i) {
       const Vec along = hn::MulAdd(step, Splat(static_cast<float>(i) + 0.5f), from);
@@ -225,8 +206,9 @@ class SpriteCanvas {
     return sum * step;
   }
 
-  void DrawPiece(const Sprite& sprite, const Probes& probes, Float2 start, Float2 travel,
-                 float share) {
+  void DrawPiece(const Sprite& sprite, const Probes& probes, Span time, float share) {
+    const Float2 start = sprite.PlaceAt(time.low);
+    const Float2 travel = sprite.PlaceAt(time.high) - start;
     const float length = Length(travel);
     const Footprint footprint(k_, io_.In(kApertureInput), sprite, length);
     const float extent = footprint.extent();
@@ -238,11 +220,8 @@ class SpriteCanvas {
     };
     const Range all_columns = pixels(start.x, start.x + travel.x, kTileWidth);
     if (all_columns.begin == all_columns.end) return;
-    // The surface that a light lies on is a little nearer from some lens points, and must not hide
-    // it.
-    const float by_lens =
-        k_.coc_per_key > 0 ? (0.5f + std::abs(sprite.coc) / 10) / k_.coc_per_key : 0;
-    const float slack = std::min(sprite.key / 4, sprite.key / 50 + by_lens) + 1e-7f;
+    LightRays rays{sprite.key, LightSlack(sprite.key, sprite.coc, k_.coc_per_key),
+                   footprint.lens_per_pixel(), travel, time.high - time.low};
     const Range rows = pixels(start.y, start.y + travel.y, kTileHeight);
     for (int y = rows.begin; y < rows.end; ++y) {
       const float centre = static_cast<float>(y) + 0.5f;
@@ -251,11 +230,16 @@ class SpriteCanvas {
           pixels(start.x + travel.x * part.low, start.x + travel.x * part.high, kTileWidth);
       for (int x = columns.begin / kLanes * kLanes; x < columns.end; x += kLanes) {
         const int pixel = y * kTileWidth + x;
-        Vec amount = Sweep(footprint, travel, length, PixelCentres(x) - Splat(start.x),
-                           Splat(centre - start.y), PixelCentres(x) + Splat(corner_.x),
-                           Splat(centre + corner_.y));
+        const Vec dx = PixelCentres(x) - Splat(start.x);
+        const Vec dy = Splat(centre - start.y);
+        Vec middle;
+        Vec amount = Sweep(footprint, travel, length, dx, dy, PixelCentres(x) + Splat(corner_.x),
+                           Splat(centre + corner_.y), middle, rays.share);
         if (!Any(amount > Splat(0))) continue;
-        amount = amount * probes.Visible(pixel, sprite.key + slack / 2, sprite.key + slack);
+        rays.lens[0] = hn::NegMulAdd(middle, Splat(travel.x), dx) * Splat(rays.lens_per_pixel);
+        rays.lens[1] = hn::NegMulAdd(middle, Splat(travel.y), dy) * Splat(rays.lens_per_pixel);
+        rays.time = hn::MulAdd(middle, Splat(rays.duration), Splat(time.low));
+        amount = amount * probes.Visible(pixel, rays);
         for (int c = 0; c < 4; ++c)
           Store(hn::MulAdd(amount, Splat(sprite.light[c] * share), Light(c, pixel)),
                 light_[c] + pixel);

@@ -1,23 +1,19 @@
 // Highlights. A few hundred views would draw a small bright light as a few hundred dots, so its
-// excess is drawn exactly instead: the aperture's shape, swept along the light's path, and dimmed
-// by the share of the probe views in which something nearer is in the way.
+// excess is drawn exactly instead: the aperture's shape, swept along the light's path, wherever the
+// probes show nothing in the way.
 #ifndef SPRITES_HLSLI
 #define SPRITES_HLSLI
 
-#include "exposure/depth_buffer.hlsli"
+#include "exposure/probes.hlsli"
 
 Texture2D<float> aperture_table : register(t6);  // The outline's gauge, or a mask's transmission.
 Texture2D<float> knots : register(t7);           // Times between pieces of equal light.
 
-static const int PROBE_VIEWS = 32;
 static const int PATH_PIECES = 8;
 static const int SWEEP_STEPS = 8;
 static const float APERTURE_SPAN = 1.5f;
 static const int APERTURE_DISC = 0;
 static const int APERTURE_MASK = 2;
-
-// What this thread's pixel saw in the first views.
-static float probes[PROBE_VIEWS];
 
 // The highlights of one cell, as one light.
 struct Sprite {
@@ -103,58 +99,63 @@ float FootprintAt(Footprint f, float2 offset, float2 pixel) {
 }
 
 // The mean of the footprint along a piece. The steps span only the part that is near the pixel, so a
-// long streak is as smooth as a short one.
-float Sweep(Sprite sprite, float2 travel, float2 offset, float2 pixel) {
+// long streak is as smooth as a short one. That part is `share` long, about `middle`.
+float Sweep(Footprint f, float2 travel, float2 offset, float2 pixel, out float middle, out float share) {
   float span = length(travel);
-  Footprint f = FootprintOf(sprite, span);
+  middle = 0.5f;
+  share = 1.0f;
   if (any(offset < min(travel, 0.0f) - f.extent) || any(offset > max(travel, 0.0f) + f.extent)) return 0.0f;
   if (span < 0.25f) return FootprintAt(f, offset - travel / 2.0f, pixel);
   float abreast = dot(offset, travel) / (span * span);
   if (length(offset - saturate(abreast) * travel) > 1.5f * f.extent) return 0.0f;
   float from = saturate(abreast - f.extent / span);
-  float stride = (saturate(abreast + f.extent / span) - from) / SWEEP_STEPS;
+  share = saturate(abreast + f.extent / span) - from;
+  middle = from + share / 2.0f;
+  float stride = share / SWEEP_STEPS;
   float sum = 0.0f;
   for (int i = 0; i < SWEEP_STEPS; ++i) sum += FootprintAt(f, offset - (from + stride * (i + 0.5f)) * travel, pixel);
   return sum * stride;
 }
 
-// The share of the probes in which nothing hides the sprite.
-float Visible(Sprite sprite, int probe_count) {
-  // The surface that a light lies on is a little nearer from some lens points, and must not hide it.
-  float by_lens = k.coc_per_key > 0.0f ? (0.5f + abs(sprite.coc) / 10.0f) / k.coc_per_key : 0.0f;
-  float slack = min(sprite.key / 4.0f, sprite.key / 50.0f + by_lens) + 1e-7f;
-  float sum = 0.0f;
-  [unroll] for (int i = 0; i < PROBE_VIEWS; ++i) {
-    if (i < probe_count) sum += saturate((sprite.key + slack - probes[i]) * (2.0f / slack));
-  }
-  return sum / probe_count;
-}
-
-float2 PlaceAt(Sprite sprite, int knot) {
-  float time = knots[int2(knot, 0)] + sprite.delay;
+float2 PlaceAt(Sprite sprite, float time) {
   return sprite.place + (sprite.path.xy + sprite.path.zw * time) * time;
 }
 
-float4 SpriteLight(Group g, Sprite sprite, int probe_count) {
+float PieceLight(Group g, Sprite sprite, float2 time) {
+  int2 pixel = g.corner + PixelOf(g.thread);
+  float2 offset = float2(PixelOf(g.thread)) + 0.5f - PlaceAt(sprite, time.x);
+  LightRays rays;
+  rays.travel = PlaceAt(sprite, time.y) - PlaceAt(sprite, time.x);
+  Footprint f = FootprintOf(sprite, length(rays.travel));
+  float middle;
+  float amount = Sweep(f, rays.travel, offset, float2(pixel) + 0.5f, middle, rays.share);
+  if (!(amount > 0.0f)) return 0.0f;
+  rays.key = sprite.key;
+  rays.slack = LightSlack(sprite.key, sprite.coc, k.coc_per_key);
+  rays.lens_per_pixel = f.per_pixel;
+  rays.duration = time.y - time.x;
+  rays.lens = (offset - middle * rays.travel) * f.per_pixel;
+  rays.time = time.x + middle * rays.duration;
+  return amount * Visible(rays, pixel);
+}
+
+float4 SpriteLight(Group g, Sprite sprite) {
   // Enough pieces to stay within a quarter of a pixel of the curve.
   float sag = length(sprite.path.zw) * (k.closes - k.opens) * (k.closes - k.opens);
   int pieces = k.shaped_shutter ? PATH_PIECES : 1;
   [unroll] for (int fewer = 1; fewer < PATH_PIECES; fewer *= 2) {
     if (sag > float(fewer * fewer)) pieces = max(pieces, 2 * fewer);
   }
-  float2 centre = float2(PixelOf(g.thread)) + 0.5f;
   float amount = 0.0f;
   for (int knot = 0; knot < PATH_PIECES; knot += PATH_PIECES / pieces) {
-    float2 start = PlaceAt(sprite, knot);
-    float2 travel = PlaceAt(sprite, knot + PATH_PIECES / pieces) - start;
-    amount += Sweep(sprite, travel, centre - start, centre + float2(g.corner)) / pieces;
+    float2 time = float2(knots[int2(knot, 0)], knots[int2(knot + PATH_PIECES / pieces, 0)]);
+    amount += PieceLight(g, sprite, time + sprite.delay) / pieces;
   }
-  if (amount > 0.0f) amount *= Visible(sprite, probe_count);
   return sprite.light * amount;
 }
 
 // Each thread merges one cell of a block; then every thread adds up the block's sprites, in order.
-float4 Highlights(Group g, int probe_count) {
+float4 Highlights(Group g) {
   float4 light = 0.0f;
   for (int index = 0; index < CandidateCount(g); ++index) {
     Block b = Candidate(g, index);
@@ -168,7 +169,7 @@ float4 Highlights(Group g, int probe_count) {
     Mark(g.thread, lit);
     for (int word = 0; word < THREADS / 32; ++word) {
       for (uint bits = marks[word]; bits != 0u; bits &= bits - 1u) {
-        light += SpriteLight(g, sprites[word * 32 + int(firstbitlow(bits))], probe_count);
+        light += SpriteLight(g, sprites[word * 32 + int(firstbitlow(bits))]);
       }
     }
   }

@@ -19,12 +19,13 @@ constexpr int kFan[][2] = {{4, 1}, {-1, 4}, {-4, -1}, {1, -4}, {5, 6}, {-6, 5}, 
 constexpr int kLevelsInput = 5;
 constexpr int kFarthestInput = 6;
 constexpr int kBehindInput = 9;
+constexpr int kMatchesInput = 12;
 
 }  // namespace
 }  // namespace lensref
 #endif
 
-#include "passes/exposure/surface-inl.h"
+#include "passes/exposure/patterns-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -43,8 +44,9 @@ HWY_NOINLINE void BlurApron(const StageIo& io, int slice, int x, int y, Vec (&co
   for (const auto& [dx, dy] : kFan) {
     const NearestTaps taps(depth, column + hn::ShiftRight<2>(distance * SplatInt(dx)),
                            row + hn::ShiftRight<2>(distance * SplatInt(dy)));
-    const Mask alike = hn::Abs(hn::Min(taps.Read(depth, slice), Splat(kSkyDepth)) - own) <
-                       own * Splat(2 * kEdgeDepth);
+    Mask alike = hn::Abs(hn::Min(taps.Read(depth, slice), Splat(kSkyDepth)) - own) <
+                 own * Splat(2 * kEdgeDepth);
+    if (slice > 0) alike = hn::And(alike, taps.Read(depth, slice - 1) < Splat(kSkyDepth));
     for (int c = 0; c < 4; ++c)
       sums[c] = sums[c] + hn::IfThenElseZero(alike, taps.Read(io.In(0), 4 * slice + c));
     count = count + hn::IfThenElseZero(alike, Splat(1));
@@ -53,18 +55,48 @@ HWY_NOINLINE void BlurApron(const StageIo& io, int slice, int x, int y, Vec (&co
     colour[c] = hn::IfThenElse(ToFloat(distance) > Splat(0), sums[c] / count, colour[c]);
 }
 
+// The cell of the guess that holds a pixel, which may lie outside the frame.
+HWY_INLINE IntVec CellOf(const Stacking& k, IntVec pixel) {
+  return FloorToInt((ToFloat(pixel) + Splat(0.5f)) * Splat(1 / static_cast<float>(k.guess_cell)));
+}
+
+HWY_NOINLINE void PatternApron(const Stacking& k, const StageIo& io, int x, int y, SurfaceVec& s) {
+  const IntVec column = ClampIndex(Columns(x), io.In(0).width());
+  const IntVec row = ClampIndex(SplatInt(y), io.In(0).height());
+  const IntVec beyond_x = hn::Abs(Columns(x) - column);
+  const IntVec beyond_y = hn::Abs(SplatInt(y) - row);
+  const auto upright = beyond_x > beyond_y;
+  const UnseenCells cells{
+      CellOf(k, Columns(x)),
+      CellOf(k, SplatInt(y)),
+      PatchOf(CellOf(k, hn::IfThenElse(upright, row, column))),
+      hn::IfThenElse(upright, SplatInt(x < 0 ? kLeftRow : kRightRow),
+                     SplatInt(y < 0 ? kTopRow : kBottomRow)),
+      s.key,
+      s.key * Splat(kBorderLikeness),
+      ToFloat(hn::Max(beyond_x, beyond_y)) / Splat(static_cast<float>(k.guess_cell))};
+  BlendMatches(io.In(kFarthestInput), io.In(kFarthestInput + 1), io.In(kMatchesInput), cells,
+               s.colour);
+}
+
 // (x, y) is in the frame's pixels, and may lie in the apron.
 HWY_INLINE SurfaceVec OwnLayer(const Stacking& k, const StageIo& io, int slice, int x, int y) {
   const Image& depth = io.In(1);
   const int row = std::clamp(y, 0, depth.height() - 1);
-  const auto read = [&](const Image& image, int plane)
-                        HWY_ATTR { return LoadClamped(image.Row(plane, row), x, image.width()); };
+  const auto reader = [&](int dx, int dy) HWY_ATTR {
+    return [column = x + dx, at = std::clamp(y + dy, 0, depth.height() - 1)](const Image& image,
+                                                                             int plane)
+               HWY_ATTR { return LoadClamped(image.Row(plane, at), column, image.width()); };
+  };
   const Mask present =
-      slice == 0 ? hn::FirstN(kF, kLanes) : read(depth, slice - 1) < Splat(kSkyDepth);
+      slice == 0 ? hn::FirstN(kF, kLanes) : reader(0, 0)(depth, slice - 1) < Splat(kSkyDepth);
   if (!Any(present)) return NoSurfaces();
-  SurfaceVec s = DescribePixels(k.model, io, slice, read);
+  SurfaceVec s = DescribePixels(k.model, io, slice, reader);
   const Mask inside = hn::AndNot(Inside(x, 0), Inside(x, row == y ? depth.width() : 0));
-  if (!All(inside)) BlurApron(io, slice, x, y, s.colour);
+  if (!All(inside)) {
+    BlurApron(io, slice, x, y, s.colour);
+    if (k.guess_cell > 0) PatternApron(k, io, x, y, s);
+  }
 
   // A highlight that is hardly blurred is better left to the views.
   const Vec blur =
@@ -79,12 +111,24 @@ HWY_INLINE SurfaceVec OwnLayer(const Stacking& k, const StageIo& io, int slice, 
   return Choose(present, s, NoSurfaces());
 }
 
+// The views cannot hide a highlight behind a surface within its slack. That one moves with it, so
+// it is dimmed here, once.
+HWY_NOINLINE void DimCovered(const SurfaceModel& model, const SurfaceVec& cover, SurfaceVec& s) {
+  float keys[kLanes], cocs[kLanes], slacks[kLanes];
+  Store(s.key, keys);
+  Store(s.coc, cocs);
+  for (int i = 0; i < kLanes; ++i) slacks[i] = LightSlack(keys[i], cocs[i], -model.coc_scale);
+  const Vec opacity = Saturate(cover.colour[3]);
+  const Vec gap = (cover.key - s.key) / Load(slacks);
+  const Vec slide = Parallax(model, cover, s) - hn::Abs(cover.coc - s.coc);
+  const Vec close = Saturate((Splat(1) + opacity * opacity - gap) * Splat(2));
+  s.excess = s.excess * (Splat(1) - opacity * close * Saturate(Splat(2) - slide / Splat(2)));
+}
+
 HWY_INLINE SurfaceVec GuessedLayer(const Stacking& k, const StageIo& io, const SurfaceVec& front,
                                    int x, int y) {
   const Image& grid = io.In(kFarthestInput);
-  const Vec column = (ToFloat(ClampIndex(Columns(x), io.In(0).width())) + Splat(0.5f)) *
-                     Splat(1 / static_cast<float>(k.guess_cell));
-  const NearestTaps taps(grid, FloorToInt(column),
+  const NearestTaps taps(grid, CellOf(k, ClampIndex(Columns(x), io.In(0).width())),
                          SplatInt(std::clamp(y, 0, io.In(0).height() - 1) / k.guess_cell));
   const auto read = [&](const Image& image, int plane) HWY_ATTR { return taps.Read(image, plane); };
 
@@ -104,13 +148,16 @@ void StackRows(const Stacking& k, const StageIo& io, Range rows) {
   const StackLayout& layout = k.layout;
   for (int y = rows.begin; y < rows.end; ++y) {
     for (int x = 0; x < io.Out(0).width(); x += kLanes) {
+      SurfaceVec cover = NoSurfaces();
       for (int slice = 0; slice < io.In(1).slices(); ++slice) {
-        const SurfaceVec own = OwnLayer(k, io, slice, x - layout.apron, y - layout.apron);
+        SurfaceVec own = OwnLayer(k, io, slice, x - layout.apron, y - layout.apron);
+        if (slice > 0 && Any(own.excess > Splat(0))) DimCovered(k.model, cover, own);
         StoreSurfaces(own, k.model.moving, io, x, slice * layout.layer_rows + y);
-        if (k.guess_cell == 0) continue;
-        StoreSurfaces(GuessedLayer(k, io, own, x - layout.apron, y - layout.apron), k.model.moving,
-                      io, x, layout.layer_rows + y);
+        cover = own;
       }
+      if (k.guess_cell == 0) continue;
+      StoreSurfaces(GuessedLayer(k, io, cover, x - layout.apron, y - layout.apron), k.model.moving,
+                    io, x, layout.layer_rows + y);
     }
   }
   hwy::FlushStream();
@@ -155,6 +202,7 @@ SurfaceStack AddSurfaceStack(Plan& plan, const FrameLayers& frame, const Surface
     for (const Surfaces& part : {guess->farthest, guess->behind}) {
       stage.reads.insert(stage.reads.end(), {part.colour, part.geometry, part.path});
     }
+    stage.reads.push_back(guess->matches);
   }
   plan.Add(std::move(stage), Stacking{model, layout, levels.cell, guess ? guess->cell : 0},
            HWY_DYNAMIC_DISPATCH(StackRows));

@@ -74,24 +74,77 @@ HWY_INLINE Vec Reciprocal(Vec x) {
   return estimate;
 }
 
+// How a surface turns: the change of its velocity from one pixel to the next, as [axis][component].
+struct Spin {
+  Vec slopes[2][2];
+  Vec sine_squared;  // Of the angle that it turns in a frame.
+  Vec trust;
+};
+
+// From whichever neighbour on each axis moves more alike, and so lies on the same surface.
+template <class Velocity>
+HWY_INLINE Spin MeasureSpin(const Velocity& velocity_at) {
+  Spin spin;
+  Vec own[2], steepest = Splat(0);
+  velocity_at(0, 0, own);
+  for (int axis = 0; axis < 2; ++axis) {
+    Vec ahead[2], back[2];
+    velocity_at(1 - axis, axis, ahead);
+    velocity_at(axis - 1, -axis, back);
+    const Vec rise = hn::Abs(ahead[0] - own[0]) + hn::Abs(ahead[1] - own[1]);
+    const Vec fall = hn::Abs(own[0] - back[0]) + hn::Abs(own[1] - back[1]);
+    for (int c = 0; c < 2; ++c)
+      spin.slopes[axis][c] = hn::IfThenElse(rise < fall, ahead[c] - own[c], own[c] - back[c]);
+    steepest = hn::Max(steepest, hn::Min(rise, fall));
+  }
+  const Vec stretch = (spin.slopes[0][0] - spin.slopes[1][1]) * Splat(0.5f);
+  spin.sine_squared = Saturate(hn::Neg(spin.slopes[0][1] * spin.slopes[1][0]) - stretch * stretch);
+  spin.trust = hn::IfThenElseZero(steepest < Splat(2),
+                                  Saturate((spin.sine_squared - Splat(0.01f)) * Splat(50)));
+  return spin;
+}
+
 // The arc through the previous, the current and the next place. Where they are no arc (a start, a
-// stop, a bounce), the straight line on the exposure's side.
+// stop, a bounce), the straight line on the exposure's side. A surface that spins as it travels, as
+// a wheel does, follows no arc: its acceleration turns as fast as it does.
+template <class Velocity>
 HWY_INLINE void FitPath(const SurfaceModel& m, const Vec (&previous)[2], const Vec (&next)[2],
-                        Vec (&path)[4]) {
+                        const Velocity& velocity_at, Vec (&path)[4]) {
   const Vec lengths = (previous[0] * previous[0] + previous[1] * previous[1]) +
                       (next[0] * next[0] + next[1] * next[1]);
   const Vec scale = Splat(2) * Reciprocal(lengths + Splat(1e-6f));
   const Vec cosine = hn::Neg(previous[0] * next[0] + previous[1] * next[1]) * scale;
   const Vec sine = (previous[0] * next[1] - previous[1] * next[0]) * scale;
   const Vec versine = sine * sine * Reciprocal(Splat(1) + hn::Abs(cosine));
-  const Vec turn = versine * (Splat(1.0f / 3) + versine * Splat(0.125f));
-  const Vec trust = Saturate((cosine - Splat(0.1f)) * Splat(5)) * Splat(m.arc_trust);
+  Vec turn = versine * (Splat(1.0f / 3) + versine * Splat(0.125f));
+  Vec trust = Saturate((cosine - Splat(0.1f)) * Splat(5));
+  Vec odd[2], even[2], cubic[2];
   for (int axis = 0; axis < 2; ++axis) {
-    const Vec odd = (next[axis] - previous[axis]) * Splat(0.5f);
-    const Vec even = (next[axis] + previous[axis]) * Splat(0.5f);
+    odd[axis] = (next[axis] - previous[axis]) * Splat(0.5f);
+    even[axis] = (next[axis] + previous[axis]) * Splat(0.5f);
+    cubic[axis] = turn * odd[axis];
+  }
+  const Mask curved = hn::Abs(even[0]) + hn::Abs(even[1]) > Splat(0.25f);
+  if (Any(curved)) {
+    const Spin spin = MeasureSpin(velocity_at);
+    const Vec s = spin.sine_squared;
+    const Vec share = hn::IfThenElseZero(curved, spin.trust);
+    const Vec gain = Splat(-1.0f / 3) - s * (Splat(0.063f) + s * Splat(0.057f));
+    for (int c = 0; c < 2; ++c) {
+      const Vec turned = spin.slopes[0][c] * even[0] + spin.slopes[1][c] * even[1];
+      cubic[c] = cubic[c] + (turned * gain - cubic[c]) * share;
+    }
+    turn = turn + (s * (Splat(1.0f / 6) + s * Splat(0.1f)) - turn) * share;
+    trust = hn::Max(trust, share);
+  }
+  trust = trust * Splat(m.arc_trust);
+  for (int axis = 0; axis < 2; ++axis) {
+    const Vec quartic = turn * even[axis];
     const Vec line = (next[axis] + previous[axis]) * Splat(m.ahead) - previous[axis];
-    const Vec linear = odd + turn * (odd * Splat(m.arc_fit.x) + even * Splat(m.arc_fit.y));
-    const Vec square = even + turn * (odd * Splat(m.arc_fit.z) + even * Splat(m.arc_fit.w));
+    const Vec linear =
+        odd[axis] + (cubic[axis] * Splat(m.arc_fit.x) + quartic * Splat(m.arc_fit.y));
+    const Vec square =
+        even[axis] + (cubic[axis] * Splat(m.arc_fit.z) + quartic * Splat(m.arc_fit.w));
     path[axis] = line + (linear - line) * trust;
     path[2 + axis] = square * trust;
   }
@@ -105,10 +158,12 @@ HWY_INLINE void LimitSpeed(const SurfaceModel& model, Vec (&vector)[2]) {
   for (Vec& part : vector) part = part * scale;
 }
 
-// The frame's pixels as surfaces. Images 0 to 4 are FrameLayers, which `read(image, plane)` reads.
-template <class Read>
+// The frame's pixels as surfaces. Images 0 to 4 are FrameLayers. `reader(dx, dy)` gives a function
+// of an image and a plane, which reads the pixels at that offset.
+template <class Reader>
 HWY_INLINE SurfaceVec DescribePixels(const SurfaceModel& m, const StageIo& io, int slice,
-                                     const Read& read) {
+                                     const Reader& reader) {
+  const auto read = reader(0, 0);
   SurfaceVec s = NoSurfaces();
   for (int c = 0; c < 4; ++c) s.colour[c] = read(io.In(0), 4 * slice + c);
   s.key = Reciprocal(hn::Min(hn::Max(read(io.In(1), slice), Splat(1e-6f)), Splat(kSkyDepth)));
@@ -123,7 +178,14 @@ HWY_INLINE SurfaceVec DescribePixels(const SurfaceModel& m, const StageIo& io, i
     Vec next[2] = {read(io.In(4), 2 * slice) * Splat(m.size.x),
                    read(io.In(4), 2 * slice + 1) * Splat(m.size.y)};
     LimitSpeed(m, next);
-    FitPath(m, previous, next, s.path);
+    const auto velocity_at = [&](int dx, int dy, Vec(&velocity)[2]) HWY_ATTR {
+      const auto beside = reader(dx, dy);
+      for (int c = 0; c < 2; ++c) {
+        velocity[c] = (beside(io.In(4), 2 * slice + c) - beside(io.In(3), 2 * slice + c)) *
+                      Splat((c == 0 ? m.size.x : m.size.y) / 2);
+      }
+    };
+    FitPath(m, previous, next, velocity_at, s.path);
   } else {
     for (int axis = 0; axis < 2; ++axis) s.path[axis] = hn::Neg(previous[axis]);
   }
@@ -143,7 +205,9 @@ HWY_INLINE void SplitHighlights(const Image& levels, int cell, int slice, Vec x,
                                 SurfaceVec& s) {
   const Vec per_pixel = Splat(1 / static_cast<float>(cell));
   const BilinearTaps taps(levels, x * per_pixel, y * per_pixel);
-  const Vec root = taps.Read(levels, 2 * slice);
+  // A hidden layer is mostly empty, so that all of it would stand out from its own level.
+  Vec root = taps.Read(levels, 0);
+  if (slice > 0) root = hn::Max(root, taps.Read(levels, 2 * slice));
   const Vec brightness = Brightness(s.colour[0], s.colour[1], s.colour[2]);
   const Vec level = hn::Max(root * root, brightness * Splat(1.0f / 65536));
   const Vec threshold = level * Splat(kHighlightContrast);

@@ -45,6 +45,20 @@ float Parallax(Surface a, Surface b, float farthest_time) {
   return parallax;
 }
 
+// 1 / x for a positive x, by Newton's method: a GPU's division is not correctly rounded.
+float Reciprocal(float x) {
+  precise float estimate = asfloat(0x7EF311C7 - asint(x));
+  [unroll] for (int i = 0; i < 3; ++i) estimate = estimate * (2.0f - x * estimate);
+  return estimate;
+}
+
+// The surface that a light lies on is a little nearer from some lens points, and must not hide it.
+// So only what is nearer by this much, in keys, does.
+float LightSlack(float key, float coc, float coc_per_key) {
+  float by_lens = coc_per_key > 0.0f ? (0.5f + abs(coc) / 10.0f) / coc_per_key : 0.0f;
+  return min(key / 4.0f, key / 50.0f + by_lens) + 1e-7f;
+}
+
 float Brightness(float3 colour) { return max(max(colour.r, colour.g), max(colour.b, 0.0f)); }
 
 // With LAYERED defined, the frame's buffers have a slice for each layer.

@@ -38,6 +38,13 @@ struct SurfaceModel {
                     ahead, farthest_time, arc_fit, arc_trust)
 };
 
+// The surface that a light lies on is a little nearer from some lens points, and must not hide it.
+// So only what is nearer by this much, in keys, does.
+inline float LightSlack(float key, float coc, float coc_per_key) {
+  const float by_lens = coc_per_key > 0 ? (0.5f + std::abs(coc) / 10) / coc_per_key : 0;
+  return std::min(key / 4, key / 50 + by_lens) + 1e-7f;
+}
+
 // A frame's buffers, in the order in which the stages below read them. With hidden layers each has
 // a slice for every layer. One that the model does not use may be a stand-in.
 struct FrameLayers {
@@ -77,6 +84,7 @@ struct HiddenGuess {
   Surfaces farthest;  // The farthest pixel of each cell.
   Surfaces behind;    // What is behind that.
   int cell = 1;
+  Buffer matches;  // See patterns.h.
 };
 // `reach` is the largest parallax between two surfaces, in pixels.
 HiddenGuess AddHiddenGuess(Plan& plan, const FrameLayers& frame, const SurfaceModel& model,

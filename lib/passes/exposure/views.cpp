@@ -10,29 +10,29 @@ namespace {
 class TileExposure {
  public:
   TileExposure(const ViewModel& k, const StageIo& io)
-      : k_(k), io_(io), depth_(k, io), sprites_(k, io) {}
+      : k_(k), io_(io), depth_(k, io), sprites_(k, io), probes_(k, io) {}
 
   void Expose(int column, int row) {
     x_ = column * kTileWidth;
     y_ = row * kTileHeight;
     blocks_.Find(k_, io_, x_, y_);
-    bool has_sprites = false;
+    has_sprites_ = false;
     for (int block = 0; block < blocks_.size(); ++block)
-      has_sprites |= blocks_.At(kSpriteCell, block) > 0;
+      has_sprites_ |= blocks_.At(kSpriteCell, block) > 0;
 
     const int level = static_cast<int>(io_.In(kTilesInput).At(kViewLevel, column, row));
     const int views = k_.ViewsAt(level);
-    probes_.count = has_sprites ? std::min(views, kProbeViews) : 0;
+    if (has_sprites_) probes_.Begin(x_, y_, views);
     std::fill_n(sums_[0][0], sizeof(sums_) / sizeof(float), 0.0f);
     for (int index = 0; index < views; ++index) {
       const auto entry = [&](int plane) { return io_.In(kViewsInput).At(plane, index, level); };
       AddView({{entry(0), entry(1)}, entry(2), entry(3), {entry(4), entry(5)}}, index);
     }
-    if (has_sprites) {
-      BoundProbes();
+    if (has_sprites_) {
+      probes_.End();
       sprites_.Draw(blocks_, probes_, x_, y_);
     }
-    Write(views, has_sprites);
+    Write(views);
   }
 
  private:
@@ -55,7 +55,7 @@ class TileExposure {
     const Image& stack = io_.In(kColourInput);
     const float* const planes[4] = {stack.Row(0, 0), stack.Row(1, 0), stack.Row(2, 0),
                                     stack.Row(3, 0)};
-    const bool probing = index < probes_.count;
+    const bool probing = has_sprites_ && index < kProbeViews;
     const bool cats_eye = k_.barrel_per_pixel != 0;
     Mask open = hn::FirstN(kF, 0);
     for (int y = 0; y < kTileHeight; ++y) {
@@ -64,6 +64,7 @@ class TileExposure {
         Vec keys = depth_.Keys(DepthBuffer::IndexOf(x, y));
         IntVec sources = depth_.Sources(DepthBuffer::IndexOf(x, y));
         if (peel == 0) depth_.MendCracks(DepthBuffer::IndexOf(x, y), keys, sources);
+        if (peel == 0 && has_sprites_) probes_.NoteFront(pixel, keys, sources);
         const Mask found = keys > Splat(0);
         Vec colour[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
         ForEachDistinct(sources - Columns(0), found, [&](int source, Mask same) HWY_ATTR {
@@ -73,7 +74,7 @@ class TileExposure {
 
         Vec gain = Splat(1);
         Vec opacity = hn::IfThenElseZero(found, Splat(1));
-        float* const probe = probes_.keys[pixel / kLanes][probing ? index : 0];
+        float* const probe = probes_.Keys(pixel, probing ? index : 0);
         if constexpr (kTranslucent) {
           opacity = hn::IfThenElse(keys > Splat(2 / kSkyDepth), Saturate(colour[3]), opacity);
           if (peel > 0) gain = Load(passed_ + pixel);
@@ -98,21 +99,8 @@ class TileExposure {
     return Any(open);
   }
 
-  void BoundProbes() {
-    for (int pixel = 0; pixel < kTilePixels; pixel += kLanes) {
-      Vec nearest = Load(probes_.keys[pixel / kLanes][0]);
-      Vec farthest = nearest;
-      for (int i = 1; i < probes_.count; ++i) {
-        nearest = hn::Max(nearest, Load(probes_.keys[pixel / kLanes][i]));
-        farthest = hn::Min(farthest, Load(probes_.keys[pixel / kLanes][i]));
-      }
-      Store(nearest, probes_.nearest + pixel);
-      Store(farthest, probes_.farthest + pixel);
-    }
-  }
-
   // Views that found nothing do not count. A pixel that none found keeps its own colour.
-  void Write(int views, bool has_sprites) {
+  void Write(int views) {
     Image& result = io_.Out(0);
     for (int y = 0; y < std::min(kTileHeight, result.height() - y_); ++y) {
       for (int x = 0; x < std::min(kTileWidth, result.width() - x_); x += kLanes) {
@@ -126,7 +114,7 @@ class TileExposure {
           const Vec own = Load(io_.In(kColourInput).Row(c, y_ + y + k_.layout.apron) + x_ + x +
                                k_.layout.apron);
           Vec colour = hn::IfThenElse(weight > Splat(0), Load(sums[c]) / weight, own);
-          if (has_sprites) colour = hn::MulAdd(sprites_.Light(c, pixel), sprite_gain, colour);
+          if (has_sprites_) colour = hn::MulAdd(sprites_.Light(c, pixel), sprite_gain, colour);
           Store(colour, result.Row(c, y_ + y) + x_ + x);
         }
       }
@@ -136,6 +124,7 @@ class TileExposure {
   const ViewModel& k_;
   const StageIo& io_;
   int x_ = 0, y_ = 0;
+  bool has_sprites_ = false;
   BlockList blocks_;
   DepthBuffer depth_;
   SpriteCanvas sprites_;

@@ -41,6 +41,8 @@ void AddView(Group g, View view, inout float4 sum, inout float weight, out float
     if (peel == 0) {
       MendCrack(IndexOf(pixel), int2(1, 0), key, source);
       MendCrack(IndexOf(pixel), int2(0, 1), key, source);
+      if (asfloat(key) > blocker_key) blocker = Unpack(source);
+      blocker_key = max(blocker_key, asfloat(key));
     }
     // Each probe stops at its own opacity, so that together they see through a pane in part.
     if (peel == 0 || passed > view.opacity) probe = asfloat(key);
@@ -65,6 +67,7 @@ void views(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
   g.thread = int(thread);
   int level = int(tiles[int3(g.corner / TILE, 1)].x);
   int count = ViewsAt(level);
+  probe_count = min(count, PROBE_VIEWS);
 
   float4 sum = 0.0f;
   float weight = 0.0f;
@@ -79,6 +82,6 @@ void views(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
   float4 colour = colours[pixel + k.apron];
   if (weight > 0.0f) colour = sum / weight;
   float gain = k.barrel_per_pixel == 0.0f ? 1.0f : count / max(weight, count / 4.0f);
-  colour += Highlights(g, min(count, PROBE_VIEWS)) * gain;
+  colour += Highlights(g) * gain;
   result[pixel] = colour;
 }

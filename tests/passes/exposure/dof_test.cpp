@@ -88,6 +88,43 @@ TEST_CASE("dof cuts a light's disc at a sharp edge in front of it") {
   CHECK(result.At(0, 34, 24) == 0);
 }
 
+TEST_CASE("dof cuts a blurred near edge sharply into a light's disc") {
+  const Frame frame = PaintFrame(128, 80, [](int x, int y) {
+    if (x >= 70) return Surface{kBlack, 1};
+    return Surface{x == 60 && y == 40 ? Float4{500, 0, 0, 1} : kBlack, 1e6f};
+  });
+  // The lens point that carries the light to 60.5 + d sees the edge at 70 - d.
+  const Image result = ColourAfter("dof", frame);
+  const double level = 500 / (kPi * kNearRadius * kNearRadius);
+  for (int x = 46; x < 76; ++x) {
+    if (x < 64) CHECK(result.At(0, x, 40) == Near(level, 0.03 * level));
+    if (x > 65) CHECK(result.At(0, x, 40) == Near(0, 0.03 * level));
+  }
+}
+
+TEST_CASE("dof does not show a hidden layer's light through the wall just in front of it") {
+  Frame frame = PointAt(20, 20);
+  frame.Set(kLayerDepth,
+            Paint({97, 97, 1, 2}, [](int slice, int, int) { return slice == 0 ? 20.0f : 21.0f; }));
+  frame.Set(kLayerColour, Paint({97, 97, 4, 2}, [](int plane, int x, int y) {
+              return plane % 4 == 3 ? 1.0f : plane == 4 && x == 48 && y == 48 ? 1000.0f : 0;
+            }));
+  CHECK(Sum(ColourAfter("dof", frame), 0) == Near(0, 1e-3));
+}
+
+TEST_CASE("dof keeps a frame opaque where a hidden layer ends at the border") {
+  constexpr float kSky = std::numeric_limits<float>::infinity();
+  const auto near = [](int x) { return x >= 40 && x < 46; };
+  Frame frame = PaintFrame(97, 60, [&](int x, int) { return Surface{kBlue, near(x) ? 1 : kSky}; });
+  frame.Set(kLayerDepth, Paint({97, 60, 1, 2}, [&](int slice, int x, int) {
+              return slice == 0 && near(x) ? 1 : kSky;
+            }));
+  frame.Set(kLayerColour, Paint({97, 60, 4, 2}, [&](int plane, int x, int) {
+              return plane % 4 >= 2 && (plane < 4 || near(x)) ? 1.0f : 0;
+            }));
+  CHECK(MaxDifference(ColourAfter("dof", frame), frame.Get(kColour)) < 1e-5);
+}
+
 TEST_CASE("dof turns near bokeh by 180 degrees") {
   for (const float depth : {1.0f, std::numeric_limits<float>::infinity()}) {
     Frame frame = PointAt(depth, depth);

@@ -52,6 +52,60 @@ TEST_CASE("motion follows an arc where the frame has next-frame vectors") {
   CHECK(spot.y == Near(64.5 + kRadius * (std::cos(turn / 2) - 1) / (turn / 2), 0.25));
 }
 
+TEST_CASE("motion follows a point on a wheel that travels as it turns") {
+  constexpr int kSide = 160;
+  constexpr Float2 kHub{80.5f, 80.5f};
+  constexpr Float2 kTravel{40, 0};
+  const float turn = Radians(50);
+  const auto moved = [&](int x, int y, float time) {
+    const Float2 arm = Float2{static_cast<float>(x) + 0.5f, static_cast<float>(y) + 0.5f} - kHub;
+    return kTravel * time + arm * (std::cos(turn * time) - 1) +
+           Float2{-arm.y, arm.x} * std::sin(turn * time);
+  };
+  for (const auto& [dot_x, dot_y] : {std::pair{80, 130}, {130, 80}, {80, 30}}) {
+    Frame frame = PaintFrame(kSide, kSide, [&, dot = std::pair(dot_x, dot_y)](int x, int y) {
+      return Surface{dot == std::pair(x, y) ? kWhite : kBlack, 2, moved(x, y, -1) * (1.0f / kSide)};
+    });
+    frame.Set(kNext, Paint({kSide, kSide, 2}, [&](int plane, int x, int y) {
+                return (plane == 0 ? moved(x, y, 1).x : moved(x, y, 1).y) / kSide;
+              }));
+    Float2 mean;
+    for (int i = 0; i < 100; ++i)
+      mean = mean + moved(dot_x, dot_y, -(static_cast<float>(i) + 0.5f) / 200) * 0.01f;
+    const Spot spot = MeasureSpot(ColourAfter("motion", frame), 0);
+    CHECK(spot.x == Near(dot_x + 0.5 + mean.x, 0.25));
+    CHECK(spot.y == Near(dot_y + 0.5 + mean.y, 0.25));
+  }
+}
+
+float Tile(int x, int y) { return ((x + 70) / 7 + y / 5) % 2 == 0 ? 0.8f : 0.2f; }
+
+TEST_CASE("motion carries a pattern on behind a mover") {
+  const auto on_mover = [](int x, int y) { return x >= 100 && x < 124 && y >= 28 && y < 52; };
+  const Frame frame = PaintFrame(200, 80, [&](int x, int y) {
+    return on_mover(x, y) ? Surface{{0, 1, 0, 1}, 2, {-0.9f, 0}}
+                          : Surface{{Tile(x, y), 0, 0, 1}, 4};
+  });
+  const Image result = ColourAfter("motion", frame);
+  for (int y = 28; y < 52; ++y) {
+    for (int x = 100; x < 124; ++x)
+      CHECK(result.At(0, x, y) == Near(Tile(x, y) * (1 - (123.5 - x) / 90), 0.03));
+  }
+}
+
+TEST_CASE("motion carries a pattern on past the border") {
+  const Frame frame = PaintFrame(
+      200, 80, [](int x, int y) { return Surface{{Tile(x, y), 0, 0, 1}, 4, {0.1f, 0}}; });
+  const Image result = ColourAfter("motion", frame);
+  for (int y = 0; y < 80; ++y) {
+    for (int x = 0; x < 10; ++x) {
+      double mean = (Tile(x, y) + Tile(x - 10, y)) / 20;
+      for (int back = 1; back < 10; ++back) mean += Tile(x - back, y) / 10;
+      CHECK(result.At(0, x, y) == Near(mean, 0.05));
+    }
+  }
+}
+
 TEST_CASE("motion leaves no cracks in a surface that grows") {
   constexpr int kSide = 64;
   Frame frame = PaintFrame(kSide, kSide, [](int, int) { return Surface{kBlack, 2}; });
