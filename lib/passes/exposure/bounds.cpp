@@ -110,7 +110,7 @@ void TileRows(const ViewModel& k, const StageIo& io, Range rows) {
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/exposure/pieces-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -119,34 +119,27 @@ namespace {
 // False if the block is empty.
 bool MeasureBlock(const ViewModel& k, const StageIo& io, int left, int top, BlockBounds& block) {
   constexpr float kHuge = 1e30f;
-  constexpr int kCoc = 4;  // After the path's terms.
+  constexpr int kCoc = MotionBounds::kCoc;
   const Image& geometry = io.In(0);
-  Vec least[5], most[5];
-  std::fill_n(least, 5, Splat(kHuge));
-  std::fill_n(most, 5, Splat(-kHuge));
+  MotionBounds bounds;
   Vec least_blur = Splat(kHuge);
   for (int y = top; y < top + kBlockSide; ++y) {
     for (int x = left; x < left + kBlockSide; x += kLanes) {
       const Mask present = Load(geometry.Row(kKeyPlane, y) + x) > Splat(0);
       if (!Any(present)) continue;
-      Vec values[5];
-      for (int i = 0; i < 5; ++i) {
-        values[i] = i == kCoc  ? Load(geometry.Row(kCocPlane, y) + x)
-                    : k.moving ? Load(io.In(1).Row(i, y) + x)
-                               : Splat(0);
-        least[i] = hn::IfThenElse(present, hn::Min(least[i], values[i]), least[i]);
-        most[i] = hn::IfThenElse(present, hn::Max(most[i], values[i]), most[i]);
-      }
+      Vec values[MotionBounds::kTerms];
+      MotionBounds::Read(geometry, k.moving ? &io.In(1) : nullptr, x, y, values);
+      bounds.Add(present, values);
       const Vec streak = (hn::Abs(values[0]) + hn::Abs(values[1])) * Splat(k.closes - k.opens);
       const Vec blur = hn::Max(hn::Abs(values[kCoc]) * Splat(0.125f), streak * Splat(1.0f / 128));
       const Mask bright = hn::Abs(Load(geometry.Row(kExcessPlane, y) + x)) > Splat(0);
       least_blur = hn::IfThenElse(bright, hn::Min(least_blur, blur), least_blur);
     }
   }
-  for (int i = 0; i < 5; ++i)
-    (i == kCoc ? block.coc : block.path[i]) = Span{MinLane(least[i]), MaxLane(most[i])};
+  for (int i = 0; i < kCoc; ++i) block.path[i] = bounds.Of(i);
+  block.coc = bounds.Of(kCoc);
   if (MinLane(least_blur) < kHuge) block.sprite_cell = SpriteCell(MinLane(least_blur));
-  return block.coc.low < kHuge;
+  return block.coc.low <= block.coc.high;
 }
 
 void BlockRows(const ViewModel& k, const StageIo& io, Range rows) {

@@ -2,10 +2,8 @@
 // and the nearest wins.
 
 #include <bit>
-#include <vector>
 
-#include "base/simd-inl.h"
-#include "passes/exposure/views.h"
+#include "passes/exposure/pieces-inl.h"
 
 #if defined(LENSREF_PASSES_DEPTH_BUFFER_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef LENSREF_PASSES_DEPTH_BUFFER_INL_H
@@ -49,52 +47,6 @@ HWY_INLINE Vec Displacement(Vec by_lens, Vec by_speed, Vec by_bend, float jitter
   return ((by_lens + by_speed) + by_bend) + Splat(jitter);
 }
 
-// The blocks that can reach one tile, in the order of the stack, with each field in a row of its
-// own.
-class BlockList {
- public:
-  // After the block's own planes: its corner from the tile's, its row's delay, and its place.
-  enum Field { kCornerX = kSpriteCell + 1, kCornerY, kDelay, kColumn, kRow, kFields };
-
-  void Find(const ViewModel& k, const StageIo& io, int tile_x, int tile_y) {
-    const Image& blocks = io.In(kBlocksInput);
-    const auto window = [&](int plane) {
-      return static_cast<int>(
-          io.In(kTilesInput).At(plane, tile_x / kTileWidth, tile_y / kTileHeight));
-    };
-    for (auto& field : fields_) field.clear();
-    for (int layer = 0; layer < k.layout.layers; ++layer) {
-      for (int row = window(kWindowTop); row < window(kWindowBottom); ++row) {
-        for (int column = window(kWindowLeft); column < window(kWindowRight); ++column) {
-          const int y = layer * (k.layout.layer_rows / kBlockSide) + row;
-          if (!BlockReaches(blocks, column, y, tile_x, tile_y)) continue;
-          for (int plane = 0; plane <= kSpriteCell; ++plane)
-            fields_[plane].push_back(blocks.At(plane, column, y));
-          fields_[kCornerX].push_back(
-              static_cast<float>(column * kBlockSide - k.layout.apron - tile_x));
-          fields_[kCornerY].push_back(
-              static_cast<float>(row * kBlockSide - k.layout.apron - tile_y));
-          fields_[kDelay].push_back(k.first_delay +
-                                    static_cast<float>(row * kBlockSide) * k.delay_per_row);
-          fields_[kColumn].push_back(static_cast<float>(column * kBlockSide));
-          fields_[kRow].push_back(static_cast<float>(y * kBlockSide));
-        }
-      }
-    }
-    size_ = static_cast<int>(fields_[0].size());
-    for (auto& field : fields_) field.resize(size_ + kLanes);
-  }
-
-  int size() const { return size_; }
-  float At(int field, int block) const { return fields_[field][block]; }
-  int IntAt(int field, int block) const { return static_cast<int>(At(field, block)); }
-  HWY_INLINE Vec From(int field, int block) const { return Load(&fields_[field][block]); }
-
- private:
-  std::vector<float> fields_[kFields];
-  int size_ = 0;
-};
-
 class DepthBuffer {
  public:
   // A ring of one pixel around the tile finds cracks; the columns beyond it save clipping.
@@ -106,17 +58,42 @@ class DepthBuffer {
   DepthBuffer(const ViewModel& k, const StageIo& io)
       : k_(k), geometry_(io.In(kGeometryInput)), path_(io.In(kPathInput)) {}
 
-  // With `peel`, only surfaces behind those of the last Draw count.
-  void Draw(const BlockList& blocks, const View& view, bool peel) {
-    if (peel) std::copy_n(keys_, kSize, limits_);
-    for (int y = -1; y <= kTileHeight; ++y) {
-      for (int x = -kLanes; x < kTileWidth + kLanes; x += kLanes) {
-        Store(Splat(kNoKey), keys_ + IndexOf(x, y));
-        hn::StoreU(SplatInt(kNoSource), kI, sources_ + IndexOf(x, y));
-      }
-    }
-    peel ? DrawBlocks<true>(blocks, view) : DrawBlocks<false>(blocks, view);
+  // Draws what never moves, which the views then start from.
+  void DrawStill(const TilePieces& pieces) {
+    Clear();
+    DrawPieces<false>(pieces.still, {.jitter = {0.5f, 0.5f}});
+    has_still_ = pieces.still.size() > 0;
+    if (!has_still_) return;
+    ForEachVector([&](int i) HWY_ATTR {
+      Store(Keys(i), still_keys_ + i);
+      hn::StoreU(Sources(i), kI, still_sources_ + i);
+    });
   }
+
+  void ShowStill() {
+    if (!has_still_) return Clear();
+    ForEachVector([&](int i) HWY_ATTR {
+      Store(Load(still_keys_ + i), keys_ + i);
+      hn::StoreU(hn::LoadU(kI, still_sources_ + i), kI, sources_ + i);
+    });
+  }
+
+  void Draw(const TilePieces& pieces, const View& view) {
+    std::fill_n(touched_, kTileHeight, 0);
+    ShowStill();
+    DrawPieces<false>(pieces.moving, view);
+  }
+
+  // Only surfaces behind those that the buffer holds count.
+  void Peel(const TilePieces& pieces, const View& view) {
+    std::copy_n(keys_, kSize, limits_);
+    Clear();
+    DrawPieces<true>(pieces.still, view);
+    DrawPieces<true>(pieces.moving, view);
+  }
+
+  // False if the vector at (x, y), and the pixels around it, show only what never moves.
+  bool Touched(int x, int y) const { return !has_still_ || (touched_[y] >> (x / kLanes) & 1) != 0; }
 
   // Not positive where nothing landed.
   HWY_INLINE Vec Keys(int index) const { return Load(keys_ + index); }
@@ -135,6 +112,29 @@ class DepthBuffer {
   static constexpr float kNoKey = -1;
   static constexpr int kNoSource = -(1 << 30);
 
+  template <class Visit>
+  HWY_INLINE static void ForEachVector(const Visit& visit) {
+    for (int y = -1; y <= kTileHeight; ++y) {
+      for (int x = -kLanes; x < kTileWidth + kLanes; x += kLanes) visit(IndexOf(x, y));
+    }
+  }
+
+  void Clear() {
+    ForEachVector([&](int i) HWY_ATTR {
+      Store(Splat(kNoKey), keys_ + i);
+      hn::StoreU(SplatInt(kNoSource), kI, sources_ + i);
+    });
+  }
+
+  // Marks the vectors in a rectangle of pixels, or beside it.
+  HWY_INLINE void Touch(Range columns, Range rows) {
+    const int first = std::max(columns.begin - 1, 0) / kLanes;
+    const int last = std::min(columns.end, kTileWidth - 1) / kLanes;
+    const uint32_t bits = (2U << last) - (1U << first);
+    for (int y = std::max(rows.begin - 1, 0); y < std::min(rows.end + 1, kTileHeight); ++y)
+      touched_[y] |= bits;
+  }
+
   HWY_INLINE void Mend(int index, int step, int along, int across, Vec& keys,
                        IntVec& sources) const {
     const IntVec before = Sources(index - step);
@@ -150,27 +150,26 @@ class DepthBuffer {
     sources = hn::IfThenElse(hn::RebindMask(kI, cracked), cover, sources);
   }
 
-  // The least and greatest whole displacement of a vector of blocks along one axis.
-  HWY_INLINE void Bound(const BlockList& blocks, int first, const View& view, int axis, Vec& low,
+  // The least and greatest whole displacement of a vector of pieces along one axis.
+  HWY_INLINE void Bound(const PieceList& pieces, int first, const View& view, int axis, Vec& low,
                         Vec& high) const {
-    const auto product = [&](int least, int most, Vec factor, Vec& smaller, Vec& larger) HWY_ATTR {
-      const Vec a = blocks.From(least, first) * factor;
-      const Vec b = blocks.From(most, first) * factor;
-      smaller = hn::Min(a, b);
-      larger = hn::Max(a, b);
+    const auto least = [&](int term)
+                           HWY_ATTR { return pieces.From(PieceList::kLeast + term, first); };
+    const auto most = [&](int term)
+                          HWY_ATTR { return pieces.From(PieceList::kMost + term, first); };
+    const auto product = [&](int term, Vec factor, Vec(&ends)[2]) HWY_ATTR {
+      ends[0] = hn::Min(least(term) * factor, most(term) * factor);
+      ends[1] = hn::Max(least(term) * factor, most(term) * factor);
     };
-    const Vec time = Splat(view.time) + blocks.From(BlockList::kDelay, first);
+    const Vec time = Splat(view.time) + pieces.From(PieceList::kDelay, first);
     Vec lens[2], speed[2], bend[2];
-    product(kLeastCoc, kMostCoc, Splat(view.lens[axis]), lens[0], lens[1]);
-    product(kLeastPath + axis, kMostPath + axis, time, speed[0], speed[1]);
-    product(kLeastPath + 2 + axis, kMostPath + 2 + axis, time * time, bend[0], bend[1]);
+    product(MotionBounds::kCoc, Splat(view.lens[axis]), lens);
+    product(axis, time, speed);
+    product(2 + axis, time * time, bend);
     low = hn::Floor(Displacement(lens[0], speed[0], bend[0], view.jitter[axis]));
     high = hn::Floor(Displacement(lens[1], speed[1], bend[1], view.jitter[axis]));
     if (k_.delay_per_row == 0) return;
-    const auto size = [&](int term) HWY_ATTR {
-      return hn::Max(hn::Neg(blocks.From(kLeastPath + term, first)),
-                     blocks.From(kMostPath + term, first));
-    };
+    const auto size = [&](int term) HWY_ATTR { return hn::Max(hn::Neg(least(term)), most(term)); };
     const Vec rate = size(axis) + size(2 + axis) * (hn::Abs(time) + Splat(1)) * Splat(2);
     const Vec margin = hn::Ceil(rate * Splat(std::abs(k_.delay_per_row) * kBlockSide));
     low = low - margin;
@@ -178,14 +177,14 @@ class DepthBuffer {
   }
 
   template <bool kPeel>
-  void DrawBlocks(const BlockList& blocks, const View& view) {
-    for (int first = 0; first < blocks.size(); first += kLanes) {
-      Mask lands = Inside(first, blocks.size());
+  void DrawPieces(const PieceList& pieces, const View& view) {
+    for (int first = 0; first < pieces.size(); first += kLanes) {
+      Mask lands = Inside(first, pieces.size());
       int32_t low[2][kLanes], high[2][kLanes];
       for (int axis = 0; axis < 2; ++axis) {
         Vec least, most;
-        Bound(blocks, first, view, axis, least, most);
-        const Vec corner = blocks.From(BlockList::kCornerX + axis, first);
+        Bound(pieces, first, view, axis, least, most);
+        const Vec corner = pieces.From(PieceList::kCornerX + axis, first);
         lands =
             hn::And(lands, hn::And(corner + most >= Splat(-kBlockSide),
                                    corner + least <= Splat(axis == 0 ? kTileWidth : kTileHeight)));
@@ -194,45 +193,50 @@ class DepthBuffer {
       }
       for (uint32_t left = BitsOf(lands); left != 0; left &= left - 1) {
         const int lane = std::countr_zero(left);
-        const int corner_y = blocks.IntAt(BlockList::kCornerY, first + lane);
-        const Range rows{std::max(-1 - corner_y - high[1][lane], 0),
-                         std::min(kTileHeight + 1 - corner_y - low[1][lane], kBlockSide)};
+        const Piece& piece = pieces[first + lane];
+        const int x = piece.block.corner_x;
+        const int y = piece.block.corner_y;
+        const Range rows{std::max(-1 - y - high[1][lane], piece.rows.begin),
+                         std::min(kTileHeight + 1 - y - low[1][lane], piece.rows.end)};
+        if (rows.begin >= rows.end) continue;
+        if (has_still_) {
+          Touch({x + low[0][lane], x + kBlockSide + high[0][lane]},
+                {y + rows.begin + low[1][lane], y + rows.end + high[1][lane]});
+        }
         if (low[0][lane] == high[0][lane] && low[1][lane] == high[1][lane]) {
-          DrawRigid<kPeel>(blocks, first + lane, rows, low[0][lane], low[1][lane]);
+          DrawRigid<kPeel>(piece, rows, low[0][lane], low[1][lane]);
         } else {
-          DrawEach<kPeel>(blocks, first + lane, rows, view);
+          DrawEach<kPeel>(piece, rows, view);
         }
       }
     }
   }
 
-  // The whole block moves by one step.
+  // The whole piece moves by one step.
   template <bool kPeel>
-  HWY_INLINE void DrawRigid(const BlockList& blocks, int block, Range rows, int dx, int dy) {
+  HWY_INLINE void DrawRigid(const Piece& piece, Range rows, int dx, int dy) {
     const int stride = geometry_.stride();
-    const float* const keys = geometry_.Row(kKeyPlane, 0);
-    int source = (blocks.IntAt(BlockList::kRow, block) + rows.begin) * stride +
-                 blocks.IntAt(BlockList::kColumn, block);
-    int target = IndexOf(blocks.IntAt(BlockList::kCornerX, block) + dx,
-                         blocks.IntAt(BlockList::kCornerY, block) + dy + rows.begin);
-    for (int row = rows.begin; row < rows.end; ++row, source += stride, target += kStride) {
+    const int key_stride = piece.key_stride;
+    const float* keys = piece.keys + rows.begin * key_stride;
+    int source = (piece.block.row + rows.begin) * stride + piece.block.column;
+    int target = IndexOf(piece.block.corner_x + dx, piece.block.corner_y + dy + rows.begin);
+    for (int row = rows.begin; row < rows.end;
+         ++row, keys += key_stride, source += stride, target += kStride) {
       for (int x = 0; x < kBlockSide; x += kLanes)
-        Put<kPeel>(Load(keys + source + x), source + x, target + x);
+        Put<kPeel>(Load(keys + x), source + x, target + x);
     }
   }
 
   // Neighbours mostly move alike, so a vector is drawn once for each distinct step in it.
   template <bool kPeel>
-  void DrawEach(const BlockList& blocks, int block, Range rows, const View view) {
+  void DrawEach(const Piece piece, Range rows, const View view) {
     const int stride = geometry_.stride();
-    const int corner_x = blocks.IntAt(BlockList::kCornerX, block);
-    const int corner_y = blocks.IntAt(BlockList::kCornerY, block);
-    const int first =
-        blocks.IntAt(BlockList::kRow, block) * stride + blocks.IntAt(BlockList::kColumn, block);
-    const float start = view.time + blocks.At(BlockList::kDelay, block);
+    const int corner_x = piece.block.corner_x;
+    const int corner_y = piece.block.corner_y;
+    const int first = piece.block.row * stride + piece.block.column;
+    const float start = view.time + piece.block.delay;
     const float delay_per_row = k_.delay_per_row;
     const bool moving = k_.moving;
-    const float* const keys = geometry_.Row(kKeyPlane, 0);
     const float* const cocs = geometry_.Row(kCocPlane, 0);
     const float* const path[4] = {path_.Row(0, 0), path_.Row(1, 0), path_.Row(2, 0),
                                   path_.Row(3, 0)};
@@ -240,7 +244,8 @@ class DepthBuffer {
       const Vec time = Splat(start + static_cast<float>(row) * delay_per_row);
       for (int x = 0; x < kBlockSide; x += kLanes) {
         const int source = first + row * stride + x;
-        const Vec key = Load(keys + source);
+        const Vec key = Load(piece.keys + row * piece.key_stride + x);
+        if (!Any(key > Splat(0))) continue;
         const auto step = [&](int axis) HWY_ATTR {
           const Vec by_lens = Load(cocs + source) * Splat(view.lens[axis]);
           if (!moving) return FloorToInt(by_lens + Splat(view.jitter[axis]));
@@ -283,6 +288,10 @@ class DepthBuffer {
   alignas(64) float keys_[kSize] = {};
   alignas(64) int32_t sources_[kSize] = {};
   alignas(64) float limits_[kSize];
+  alignas(64) float still_keys_[kSize];
+  alignas(64) int32_t still_sources_[kSize];
+  bool has_still_ = false;
+  uint32_t touched_[kTileHeight] = {};  // A bit for each vector of a row.
 };
 
 }  // namespace lensref::HWY_NAMESPACE

@@ -58,7 +58,6 @@ void FarthestRows(const Guessing& k, const StageIo& io, Range rows) {
       StoreSurfaces(s, k.model.moving, io, x, y);
     }
   }
-  hwy::FlushStream();
 }
 
 // The cell `distance` away along one axis of a direction; the y axis is a quarter turn behind.
@@ -93,31 +92,66 @@ struct Hit {
   SurfaceVec surface;
 };
 
+// The cells that walks visit, in order of distance.
+struct Visit {
+  int dx, dy;
+  int distance, stride;
+  float gap;  // The fewest pixels from the walk's start to an edge that it crosses in this stride.
+};
+std::vector<Visit> VisitsOf(const Guessing& k) {
+  std::vector<Visit> visits;
+  for (int distance = 1, stride = 1; distance <= k.steps;
+       stride = 1 + distance / 5, distance += stride) {
+    const float gap = std::max(static_cast<float>((distance - stride - 1) * k.guess_cell), 0.5f);
+    for (int d = 0; d < kDirections; ++d)
+      visits.push_back({Step(d, distance), Step(d + 12, distance), distance, stride, gap});
+  }
+  return visits;
+}
+
+HWY_INLINE Mask Uncovers(const Guessing& k, const SurfaceVec& own, const SurfaceVec& other,
+                         const Visit& visit) {
+  return Parallax(k.model, own, other) * Splat(1.25f) > Splat(visit.gap);
+}
+
+// Most cells hide nothing that can be uncovered, which is quicker to see than by walking.
+bool MayBeRevealed(const Guessing& k, const StageIo& io, const std::vector<Visit>& visits,
+                   const SurfaceVec& own, int x, int y) {
+  const Image& geometry = io.In(1);
+  for (const Visit& visit : visits) {
+    const int at_x = x + visit.dx;
+    const int at_y = y + visit.dy;
+    if (at_y < 0 || at_y >= geometry.height() || at_x < -kLanes || at_x >= geometry.width())
+      continue;
+    const SurfaceVec here = LoadGeometry(k, io, at_x, at_y);
+    if (Any(hn::And(here.key < own.key, Uncovers(k, own, here, visit)))) return true;
+  }
+  return false;
+}
+
 // Sets `revealed` where the surface is near enough to be uncovered.
-HWY_INLINE void Walk(const Guessing& k, const StageIo& io, const SurfaceVec& own, int x, int y,
-                     int direction, Hit& hit, Mask& revealed) {
+HWY_INLINE void Walk(const Guessing& k, const StageIo& io, const std::vector<Visit>& visits,
+                     const SurfaceVec& own, int x, int y, int direction, Hit& hit, Mask& revealed) {
   const int width = io.In(0).width();
   hit = {Splat(0), own};
   Mask walking = Inside(x, width);
   SurfaceVec before = own;
-  for (int distance = 1, stride = 1; distance <= k.steps;
-       stride = 1 + distance / 5, distance += stride) {
-    const int at_x = x + Step(direction, distance);
-    const int at_y = y + Step(direction + 12, distance);
+  for (size_t i = direction; i < visits.size(); i += kDirections) {
+    const Visit& visit = visits[i];
+    const int at_x = x + visit.dx;
+    const int at_y = y + visit.dy;
     if (at_y < 0 || at_y >= io.In(0).height()) return;
     walking = hn::AndNot(Inside(at_x, 0), hn::And(walking, Inside(at_x, width)));
     if (!Any(walking)) return;
     const SurfaceVec here = LoadGeometry(k, io, at_x, at_y);
     const Mask step = hn::And(hn::And(walking, here.key < own.key),
-                              Apart(k, before, here, static_cast<float>(stride + 1) / 2));
+                              Apart(k, before, here, static_cast<float>(visit.stride + 1) / 2));
     before = here;
     if (!Any(step)) continue;
     const Mask found = hn::And(step, Apart(k, own, here, 1));
-    hit.distance = hn::IfThenElse(found, Splat(static_cast<float>(distance)), hit.distance);
+    hit.distance = hn::IfThenElse(found, Splat(static_cast<float>(visit.distance)), hit.distance);
     hit.surface = Choose(found, here, hit.surface);
-    const float gap = std::max(static_cast<float>((distance - stride - 1) * k.guess_cell), 0.5f);
-    revealed =
-        hn::Or(revealed, hn::And(found, Parallax(k.model, own, here) * Splat(1.25f) > Splat(gap)));
+    revealed = hn::Or(revealed, hn::And(found, Uncovers(k, own, here, visit)));
     walking = hn::AndNot(found, walking);
   }
 }
@@ -197,12 +231,15 @@ SurfaceVec Blend(const Guessing& k, const StageIo& io, int x, int y, const Hit (
 }
 
 void BehindRows(const Guessing& k, const StageIo& io, Range rows) {
+  const std::vector<Visit> visits = VisitsOf(k);
   for (int y = rows.begin; y < rows.end; ++y) {
     for (int x = 0; x < io.Out(0).width(); x += kLanes) {
       const SurfaceVec own = LoadGeometry(k, io, x, y);
       Mask revealed = hn::FirstN(kF, 0);
       Hit hits[kDirections];
-      for (int d = 0; d < kDirections; ++d) Walk(k, io, own, x, y, d, hits[d], revealed);
+      if (MayBeRevealed(k, io, visits, own, x, y)) {
+        for (int d = 0; d < kDirections; ++d) Walk(k, io, visits, own, x, y, d, hits[d], revealed);
+      }
       Vec inset = Splat(0);
       const SurfaceVec behind =
           Any(revealed) ? Choose(revealed, Blend(k, io, x, y, hits, inset), NoSurfaces())
@@ -211,7 +248,6 @@ void BehindRows(const Guessing& k, const StageIo& io, Range rows) {
       Store(hn::IfThenElseZero(revealed, inset), io.Out(3).Row(0, y) + x);
     }
   }
-  hwy::FlushStream();
 }
 
 }  // namespace

@@ -27,15 +27,15 @@ struct Sprite {
 };
 
 // False if the cell has none.
-inline bool MergeSprite(const ViewModel& k, const StageIo& io, const BlockList& blocks, int block,
-                        int left, int top, Sprite& sprite) {
+inline bool MergeSprite(const ViewModel& k, const StageIo& io, const Block& block, int left,
+                        int top, Sprite& sprite) {
   const Image& geometry = io.In(kGeometryInput);
-  const int cell = blocks.IntAt(kSpriteCell, block);
+  const int cell = block.sprite_cell;
   float total = 0;
   for (int dy = 0; dy < cell; ++dy) {
     for (int dx = 0; dx < cell; ++dx) {
-      const int x = blocks.IntAt(BlockList::kColumn, block) + left + dx;
-      const int y = blocks.IntAt(BlockList::kRow, block) + top + dy;
+      const int x = block.column + left + dx;
+      const int y = block.row + top + dy;
       const float excess = geometry.At(kExcessPlane, x, y);
       if (excess == 0) continue;
       if (excess < 0) sprite.light[3] -= io.In(kColourInput).At(3, x, y) * excess;
@@ -59,15 +59,13 @@ inline bool MergeSprite(const ViewModel& k, const StageIo& io, const BlockList& 
   if (!(total > 1e-20f)) return false;
   const Float2 within = sprite.place * (1 / total);
   sprite.spread = std::max(sprite.spread / total - Dot(within, within), 0.0f) / 2;
-  sprite.place =
-      within + Float2{blocks.At(BlockList::kCornerX, block) + static_cast<float>(left) + 0.5f,
-                      blocks.At(BlockList::kCornerY, block) + static_cast<float>(top) + 0.5f};
+  sprite.place = within + Float2{static_cast<float>(block.corner_x + left) + 0.5f,
+                                 static_cast<float>(block.corner_y + top) + 0.5f};
   sprite.key /= total;
   sprite.coc /= total;
   sprite.speed = sprite.speed * (1 / total);
   sprite.bend = sprite.bend * (1 / total);
-  sprite.delay =
-      blocks.At(BlockList::kDelay, block) + (static_cast<float>(top) + within.y) * k.delay_per_row;
+  sprite.delay = block.delay + (static_cast<float>(top) + within.y) * k.delay_per_row;
   return true;
 }
 
@@ -146,15 +144,15 @@ class SpriteCanvas {
  public:
   SpriteCanvas(const ViewModel& k, const StageIo& io) : k_(k), io_(io) {}
 
-  void Draw(const BlockList& blocks, const Probes& probes, int tile_x, int tile_y) {
+  void Draw(const std::vector<Block>& blocks, const Probes& probes, int tile_x, int tile_y) {
     corner_ = {static_cast<float>(tile_x), static_cast<float>(tile_y)};
     for (auto& plane : light_) std::fill_n(plane, kTilePixels, 0.0f);
-    for (int block = 0; block < blocks.size(); ++block) {
-      const int cell = blocks.IntAt(kSpriteCell, block);
+    for (const Block& block : blocks) {
+      const int cell = block.sprite_cell;
       for (int top = 0; cell > 0 && top < kBlockSide; top += cell) {
         for (int left = 0; left < kBlockSide; left += cell) {
           Sprite sprite;
-          if (MergeSprite(k_, io_, blocks, block, left, top, sprite)) DrawSprite(sprite, probes);
+          if (MergeSprite(k_, io_, block, left, top, sprite)) DrawSprite(sprite, probes);
         }
       }
     }

@@ -1,4 +1,6 @@
 // Lays the frame's layers, or its one layer and the guess behind it, into the stack of surfaces.
+#include <hwy/cache_control.h>
+
 #include "passes/exposure/surfaces.h"
 
 #ifndef LENSREF_PER_TARGET
@@ -31,13 +33,18 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
+struct ApronPlace {
+  int x, y;
+  IntVec column, row;  // The nearest pixel of the frame,
+  IntVec distance;     // which is this far away.
+  Mask beside;         // Left or right of the frame, more than above or below.
+};
+
 // What lies beyond the border is unknown, and the farther out, the less like the border it is. So
 // the apron takes the mean of its surface over a fan that grows with the distance.
-HWY_NOINLINE void BlurApron(const StageIo& io, int slice, int x, int y, Vec (&colour)[4]) {
+HWY_INLINE void BlurApron(const StageIo& io, int slice, const ApronPlace& place, Vec (&colour)[4]) {
   const Image& depth = io.In(1);
-  const IntVec column = ClampIndex(Columns(x), depth.width());
-  const IntVec row = ClampIndex(SplatInt(y), depth.height());
-  const IntVec distance = hn::Max(hn::Abs(Columns(x) - column), hn::Abs(SplatInt(y) - row));
+  const IntVec column = place.column, row = place.row, distance = place.distance;
   const Vec own = hn::Min(NearestTaps(depth, column, row).Read(depth, slice), Splat(kSkyDepth));
   Vec sums[4] = {colour[0], colour[1], colour[2], colour[3]};
   Vec count = Splat(1);
@@ -51,8 +58,7 @@ HWY_NOINLINE void BlurApron(const StageIo& io, int slice, int x, int y, Vec (&co
       sums[c] = sums[c] + hn::IfThenElseZero(alike, taps.Read(io.In(0), 4 * slice + c));
     count = count + hn::IfThenElseZero(alike, Splat(1));
   }
-  for (int c = 0; c < 4; ++c)
-    colour[c] = hn::IfThenElse(ToFloat(distance) > Splat(0), sums[c] / count, colour[c]);
+  for (int c = 0; c < 4; ++c) colour[c] = sums[c] / count;
 }
 
 // The cell of the guess that holds a pixel, which may lie outside the frame.
@@ -60,23 +66,39 @@ HWY_INLINE IntVec CellOf(const Stacking& k, IntVec pixel) {
   return FloorToInt((ToFloat(pixel) + Splat(0.5f)) * Splat(1 / static_cast<float>(k.guess_cell)));
 }
 
-HWY_NOINLINE void PatternApron(const Stacking& k, const StageIo& io, int x, int y, SurfaceVec& s) {
-  const IntVec column = ClampIndex(Columns(x), io.In(0).width());
-  const IntVec row = ClampIndex(SplatInt(y), io.In(0).height());
-  const IntVec beyond_x = hn::Abs(Columns(x) - column);
-  const IntVec beyond_y = hn::Abs(SplatInt(y) - row);
-  const auto upright = beyond_x > beyond_y;
-  const UnseenCells cells{
-      CellOf(k, Columns(x)),
-      CellOf(k, SplatInt(y)),
-      PatchOf(CellOf(k, hn::IfThenElse(upright, row, column))),
-      hn::IfThenElse(upright, SplatInt(x < 0 ? kLeftRow : kRightRow),
-                     SplatInt(y < 0 ? kTopRow : kBottomRow)),
-      s.key,
-      s.key * Splat(kBorderLikeness),
-      ToFloat(hn::Max(beyond_x, beyond_y)) / Splat(static_cast<float>(k.guess_cell))};
+HWY_INLINE void PatternApron(const Stacking& k, const StageIo& io, const ApronPlace& place,
+                             SurfaceVec& s) {
+  const auto beside = hn::RebindMask(kI, place.beside);
+  const UnseenCells cells{CellOf(k, Columns(place.x)),
+                          CellOf(k, SplatInt(place.y)),
+                          PatchOf(CellOf(k, hn::IfThenElse(beside, place.row, place.column))),
+                          hn::IfThenElse(beside, SplatInt(place.x < 0 ? kLeftRow : kRightRow),
+                                         SplatInt(place.y < 0 ? kTopRow : kBottomRow)),
+                          s.key,
+                          s.key * Splat(kBorderLikeness),
+                          ToFloat(place.distance) / Splat(static_cast<float>(k.guess_cell))};
   BlendMatches(io.In(kFarthestInput), io.In(kFarthestInput + 1), io.In(kMatchesInput), cells,
                s.colour);
+}
+
+// Only where the surface moves far enough to come into the picture.
+HWY_NOINLINE void GuessApron(const Stacking& k, const StageIo& io, int slice, int x, int y,
+                             Vec blur, SurfaceVec& s) {
+  ApronPlace place{.x = x,
+                   .y = y,
+                   .column = ClampIndex(Columns(x), io.In(0).width()),
+                   .row = ClampIndex(SplatInt(y), io.In(0).height())};
+  const IntVec beyond_x = hn::Abs(Columns(x) - place.column);
+  const IntVec beyond_y = hn::Abs(SplatInt(y) - place.row);
+  place.distance = hn::Max(beyond_x, beyond_y);
+  place.beside = hn::RebindMask(kF, beyond_x > beyond_y);
+  const Vec distance = ToFloat(place.distance);
+  const Mask seen = hn::And(distance > Splat(0), distance < blur * Splat(3));
+  if (!Any(seen)) return;
+  SurfaceVec guess = s;
+  BlurApron(io, slice, place, guess.colour);
+  if (k.guess_cell > 0) PatternApron(k, io, place, guess);
+  s = Choose(seen, guess, s);
 }
 
 // (x, y) is in the frame's pixels, and may lie in the apron.
@@ -93,14 +115,11 @@ HWY_INLINE SurfaceVec OwnLayer(const Stacking& k, const StageIo& io, int slice, 
   if (!Any(present)) return NoSurfaces();
   SurfaceVec s = DescribePixels(k.model, io, slice, reader);
   const Mask inside = hn::AndNot(Inside(x, 0), Inside(x, row == y ? depth.width() : 0));
-  if (!All(inside)) {
-    BlurApron(io, slice, x, y, s.colour);
-    if (k.guess_cell > 0) PatternApron(k, io, x, y, s);
-  }
-
-  // A highlight that is hardly blurred is better left to the views.
   const Vec blur =
       hn::Abs(s.coc) + (hn::Abs(s.path[0]) + hn::Abs(s.path[1])) * Splat(k.model.farthest_time / 2);
+  if (!All(inside)) GuessApron(k, io, slice, x, y, blur, s);
+
+  // A highlight that is hardly blurred is better left to the views.
   const Vec share = Saturate(blur * Splat(2) - Splat(1));
   if (Any(share > Splat(0))) {
     SplitHighlights(io.In(kLevelsInput), k.level_cell, slice, PixelCentres(x),
@@ -144,20 +163,45 @@ HWY_INLINE SurfaceVec GuessedLayer(const Stacking& k, const StageIo& io, const S
   return Choose(hn::And(nearer, apart), farthest, hidden);
 }
 
+// One cache line of each plane.
+using Line = std::array<SurfaceVec, kBlockSide / kLanes>;
+
+// Past the cache, which a stack is too large for. That is quick only for whole lines.
+HWY_INLINE void StreamLine(const Line& line, bool moving, const StageIo& io, int x, int y) {
+  const auto stream = [&](int image, int plane, const auto& value_of) HWY_ATTR {
+    float* const to = io.Out(image).Row(plane, y) + x;
+    for (size_t i = 0; i < line.size(); ++i) hn::Stream(value_of(line[i]), kF, to + i * kLanes);
+  };
+  for (int c = 0; c < 4; ++c)
+    stream(0, c, [c](const SurfaceVec& s) HWY_ATTR { return s.colour[c]; });
+  stream(1, kKeyPlane, [](const SurfaceVec& s) HWY_ATTR { return s.key; });
+  stream(1, kCocPlane, [](const SurfaceVec& s) HWY_ATTR { return s.coc; });
+  stream(1, kExcessPlane, [](const SurfaceVec& s) HWY_ATTR { return s.excess; });
+  for (int c = 0; moving && c < 4; ++c)
+    stream(2, c, [c](const SurfaceVec& s) HWY_ATTR { return s.path[c]; });
+}
+
 void StackRows(const Stacking& k, const StageIo& io, Range rows) {
   const StackLayout& layout = k.layout;
+  Line line;
   for (int y = rows.begin; y < rows.end; ++y) {
-    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
-      SurfaceVec cover = NoSurfaces();
-      for (int slice = 0; slice < io.In(1).slices(); ++slice) {
-        SurfaceVec own = OwnLayer(k, io, slice, x - layout.apron, y - layout.apron);
-        if (slice > 0 && Any(own.excess > Splat(0))) DimCovered(k.model, cover, own);
-        StoreSurfaces(own, k.model.moving, io, x, slice * layout.layer_rows + y);
-        cover = own;
+    const int row = y - layout.apron;
+    for (int x = 0; x < io.Out(0).width(); x += kBlockSide) {
+      for (int layer = 0; layer < layout.layers; ++layer) {
+        int column = x - layout.apron;
+        // Each surface gives way to the one behind it.
+        for (SurfaceVec& s : line) {
+          if (layer < io.In(1).slices()) {
+            SurfaceVec own = OwnLayer(k, io, layer, column, row);
+            if (layer > 0 && Any(own.excess > Splat(0))) DimCovered(k.model, s, own);
+            s = own;
+          } else {
+            s = GuessedLayer(k, io, s, column, row);
+          }
+          column += kLanes;
+        }
+        StreamLine(line, k.model.moving, io, x, layer * layout.layer_rows + y);
       }
-      if (k.guess_cell == 0) continue;
-      StoreSurfaces(GuessedLayer(k, io, cover, x - layout.apron, y - layout.apron), k.model.moving,
-                    io, x, layout.layer_rows + y);
     }
   }
   hwy::FlushStream();

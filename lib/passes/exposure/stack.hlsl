@@ -62,12 +62,16 @@ Surface OwnLayer(int2 place, int layer) {
   int2 pixel = clamp(place, 0, FrameSize() - 1);
   if (!IsPresent(pixel, layer)) return NoSurface();
   Surface s = DescribePixel(place, layer);
-  if (any(place != pixel)) s.colour = BlurApron(pixel, layer, abs(place - pixel));
+  precise float blur = abs(s.coc) + (abs(s.path.x) + abs(s.path.y)) * (k.farthest_time / 2.0f);
+  // Only where the surface moves far enough to come into the picture.
+  int2 beyond = abs(place - pixel);
+  if (any(place != pixel) && float(max(beyond.x, beyond.y)) < blur * 3.0f) {
+    s.colour = BlurApron(pixel, layer, beyond);
 #ifdef STAGE_stack_guessed
-  if (any(place != pixel)) s.colour = PatternApron(place, pixel, s);
+    s.colour = PatternApron(place, pixel, s);
 #endif
+  }
   // A highlight that is hardly blurred is better left to the views.
-  float blur = abs(s.coc) + (abs(s.path.x) + abs(s.path.y)) * (k.farthest_time / 2.0f);
   SplitHighlight(int2(place.x, pixel.y), layer, saturate(blur * 2.0f - 1.0f), s);
   // The apron must not repeat a light that touches the border.
   if (any(place != pixel)) s.excess = 0.0f;

@@ -3,8 +3,6 @@
 // Surfaces land on whole pixels, so the last bit of a key, CoC or path can move one. They are
 // therefore worked out with separate multiplies and adds alone, which every device rounds alike.
 
-#include <hwy/cache_control.h>
-
 #include "passes/common/sampling-inl.h"
 #include "passes/exposure/surfaces.h"
 
@@ -36,13 +34,12 @@ HWY_INLINE SurfaceVec ReadSurfaces(const StageIo& io, int first, bool moving, co
   return s;
 }
 
-// Past the cache, which a stack is too large for. The stage must end with hwy::FlushStream.
 HWY_INLINE void StoreSurfaces(const SurfaceVec& s, bool moving, const StageIo& io, int x, int y) {
-  for (int c = 0; c < 4; ++c) hn::Stream(s.colour[c], kF, io.Out(0).Row(c, y) + x);
-  hn::Stream(s.key, kF, io.Out(1).Row(kKeyPlane, y) + x);
-  hn::Stream(s.coc, kF, io.Out(1).Row(kCocPlane, y) + x);
-  hn::Stream(s.excess, kF, io.Out(1).Row(kExcessPlane, y) + x);
-  for (int c = 0; moving && c < 4; ++c) hn::Stream(s.path[c], kF, io.Out(2).Row(c, y) + x);
+  for (int c = 0; c < 4; ++c) Store(s.colour[c], io.Out(0).Row(c, y) + x);
+  Store(s.key, io.Out(1).Row(kKeyPlane, y) + x);
+  Store(s.coc, io.Out(1).Row(kCocPlane, y) + x);
+  Store(s.excess, io.Out(1).Row(kExcessPlane, y) + x);
+  for (int c = 0; moving && c < 4; ++c) Store(s.path[c], io.Out(2).Row(c, y) + x);
 }
 
 HWY_INLINE SurfaceVec NoSurfaces() {
@@ -178,6 +175,9 @@ HWY_INLINE SurfaceVec DescribePixels(const SurfaceModel& m, const StageIo& io, i
     Vec next[2] = {read(io.In(4), 2 * slice) * Splat(m.size.x),
                    read(io.In(4), 2 * slice + 1) * Splat(m.size.y)};
     LimitSpeed(m, next);
+    const Vec travel =
+        hn::Abs(previous[0]) + hn::Abs(previous[1]) + hn::Abs(next[0]) + hn::Abs(next[1]);
+    if (!Any(travel > Splat(0))) return s;
     const auto velocity_at = [&](int dx, int dy, Vec(&velocity)[2]) HWY_ATTR {
       const auto beside = reader(dx, dy);
       for (int c = 0; c < 2; ++c) {

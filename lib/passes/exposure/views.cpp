@@ -10,24 +10,28 @@ namespace {
 class TileExposure {
  public:
   TileExposure(const ViewModel& k, const StageIo& io)
-      : k_(k), io_(io), depth_(k, io), sprites_(k, io), probes_(k, io) {}
+      : k_(k), io_(io), pieces_(k, io), depth_(k, io), sprites_(k, io), probes_(k, io) {
+    for (int c = 0; c < 4; ++c) colours_[c] = io.In(kColourInput).Row(c, 0);
+  }
 
   void Expose(int column, int row) {
     x_ = column * kTileWidth;
     y_ = row * kTileHeight;
-    blocks_.Find(k_, io_, x_, y_);
-    has_sprites_ = false;
-    for (int block = 0; block < blocks_.size(); ++block)
-      has_sprites_ |= blocks_.At(kSpriteCell, block) > 0;
+    FindBlocks(k_, io_, x_, y_, blocks_);
+    has_sprites_ = std::ranges::any_of(blocks_, [](const Block& b) { return b.sprite_cell > 0; });
+    pieces_.Cut(blocks_);
+    depth_.DrawStill(pieces_);
 
     const int level = static_cast<int>(io_.In(kTilesInput).At(kViewLevel, column, row));
     const int views = k_.ViewsAt(level);
     if (has_sprites_) probes_.Begin(x_, y_, views);
     std::fill_n(sums_[0][0], sizeof(sums_) / sizeof(float), 0.0f);
+    std::ranges::fill(skipped_, 0);
     for (int index = 0; index < views; ++index) {
       const auto entry = [&](int plane) { return io_.In(kViewsInput).At(plane, index, level); };
       AddView({{entry(0), entry(1)}, entry(2), entry(3), {entry(4), entry(5)}}, index);
     }
+    if (pieces_.still.size() > 0 && SkipsStill()) AddSkippedViews(views);
     if (has_sprites_) {
       probes_.End();
       sprites_.Draw(blocks_, probes_, x_, y_);
@@ -37,41 +41,84 @@ class TileExposure {
 
  private:
   static constexpr int kWeight = 4;
+  static constexpr float kSkipped = -2;  // In place of a probe's key.
+
+  // Where a view shows only what never moves, it is counted, and all such are added at once.
+  bool SkipsStill() const { return !k_.translucent && k_.barrel_per_pixel == 0; }
 
   void AddView(const View& view, int index) {
-    depth_.Draw(blocks_, view, false);
+    depth_.Draw(pieces_, view);
     if (!k_.translucent) {
       Resolve<false>(view, index, 0);
       return;
     }
     for (int peel = 0; Resolve<true>(view, index, peel) && peel + 1 < k_.layout.layers; ++peel) {
-      depth_.Draw(blocks_, view, true);
+      depth_.Peel(pieces_, view);
     }
+  }
+
+  void AddSkippedViews(int views) {
+    depth_.ShowStill();
+    for (int pixel = 0; pixel < kTilePixels; pixel += kLanes) {
+      if (skipped_[pixel / kLanes] == 0) continue;
+      const Seen seen = See(pixel % kTileWidth, pixel / kTileWidth, true);
+      Accumulate(pixel, seen.colour, hn::IfThenElseZero(seen.keys > Splat(0), Splat(1)),
+                 Splat(static_cast<float>(skipped_[pixel / kLanes])));
+      if (!has_sprites_) continue;
+      probes_.NoteFront(pixel, seen.keys, seen.sources);
+      for (int view = 0; view < std::min(views, kProbeViews); ++view) {
+        if (*probes_.Keys(pixel, view) == kSkipped) Store(seen.keys, probes_.Keys(pixel, view));
+      }
+    }
+  }
+
+  struct Seen {
+    Vec keys;
+    IntVec sources;
+    Vec colour[4];
+  };
+
+  HWY_INLINE Seen See(int x, int y, bool mend) const {
+    const int index = DepthBuffer::IndexOf(x, y);
+    Seen seen{depth_.Keys(index), depth_.Sources(index), {Splat(0), Splat(0), Splat(0), Splat(0)}};
+    if (mend) depth_.MendCracks(index, seen.keys, seen.sources);
+    const int first = hn::GetLane(seen.sources);
+    if (hn::AllTrue(kI, seen.sources == Columns(first)) && All(seen.keys > Splat(0))) {
+      for (int c = 0; c < 4; ++c) seen.colour[c] = Load(colours_[c] + first);
+      return seen;
+    }
+    ForEachDistinct(
+        seen.sources - Columns(0), seen.keys > Splat(0), [&](int source, Mask same) HWY_ATTR {
+          for (int c = 0; c < 4; ++c)
+            seen.colour[c] = hn::IfThenElse(same, Load(colours_[c] + source), seen.colour[c]);
+        });
+    return seen;
+  }
+
+  HWY_INLINE void Accumulate(int pixel, const Vec (&colour)[4], Vec opacity, Vec gain) {
+    auto& sums = sums_[pixel / kLanes];
+    for (int c = 0; c < 4; ++c) Store(hn::MulAdd(colour[c], gain, Load(sums[c])), sums[c]);
+    Store(hn::MulAdd(opacity, gain, Load(sums[kWeight])), sums[kWeight]);
   }
 
   // Adds what the depth buffer holds. Returns whether light from behind it still counts anywhere.
   template <bool kTranslucent>
   bool Resolve(const View view, int index, int peel) {
-    const Image& stack = io_.In(kColourInput);
-    const float* const planes[4] = {stack.Row(0, 0), stack.Row(1, 0), stack.Row(2, 0),
-                                    stack.Row(3, 0)};
+    const bool skips = SkipsStill();
     const bool probing = has_sprites_ && index < kProbeViews;
     const bool cats_eye = k_.barrel_per_pixel != 0;
     Mask open = hn::FirstN(kF, 0);
     for (int y = 0; y < kTileHeight; ++y) {
       for (int x = 0; x < kTileWidth; x += kLanes) {
         const int pixel = y * kTileWidth + x;
-        Vec keys = depth_.Keys(DepthBuffer::IndexOf(x, y));
-        IntVec sources = depth_.Sources(DepthBuffer::IndexOf(x, y));
-        if (peel == 0) depth_.MendCracks(DepthBuffer::IndexOf(x, y), keys, sources);
+        if (skips && !depth_.Touched(x, y)) {
+          ++skipped_[pixel / kLanes];
+          if (probing) Store(Splat(kSkipped), probes_.Keys(pixel, index));
+          continue;
+        }
+        auto [keys, sources, colour] = See(x, y, peel == 0);
         if (peel == 0 && has_sprites_) probes_.NoteFront(pixel, keys, sources);
         const Mask found = keys > Splat(0);
-        Vec colour[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
-        ForEachDistinct(sources - Columns(0), found, [&](int source, Mask same) HWY_ATTR {
-          for (int c = 0; c < 4; ++c)
-            colour[c] = hn::IfThenElse(same, Load(planes[c] + source), colour[c]);
-        });
-
         Vec gain = Splat(1);
         Vec opacity = hn::IfThenElseZero(found, Splat(1));
         float* const probe = probes_.Keys(pixel, probing ? index : 0);
@@ -91,9 +138,7 @@ class TileExposure {
               gain * BarrelPasses(k_, Splat(view.lens[0]), Splat(view.lens[1]),
                                   PixelCentres(x_ + x), Splat(static_cast<float>(y_ + y) + 0.5f));
         }
-        auto& sums = sums_[pixel / kLanes];
-        for (int c = 0; c < 4; ++c) Store(hn::MulAdd(colour[c], gain, Load(sums[c])), sums[c]);
-        Store(hn::MulAdd(opacity, gain, Load(sums[kWeight])), sums[kWeight]);
+        Accumulate(pixel, colour, opacity, gain);
       }
     }
     return Any(open);
@@ -123,14 +168,17 @@ class TileExposure {
 
   const ViewModel& k_;
   const StageIo& io_;
+  const float* colours_[4];
   int x_ = 0, y_ = 0;
   bool has_sprites_ = false;
-  BlockList blocks_;
+  std::vector<Block> blocks_;
+  TilePieces pieces_;
   DepthBuffer depth_;
   SpriteCanvas sprites_;
   Probes probes_;
   alignas(64) float sums_[kTilePixels / kLanes][5][kLanes];
   alignas(64) float passed_[kTilePixels];
+  int skipped_[kTilePixels / kLanes];
 };
 
 void ExposeTiles(const ViewModel& k, const StageIo& io, Range tiles) {
