@@ -35,6 +35,10 @@ class Workspace {
   std::string Pinhole() const {
     return Rendered("pinhole.exr", {"--method", "pinhole", "--set", "image.layers=1"});
   }
+  std::string Sample(int seed) const {
+    return Rendered(fmt::format("sample{}.exr", seed),
+                    {"--method", "raytrace", "--samples", "1", "--seed", std::to_string(seed)});
+  }
   std::string Shard(int index) const {
     return Rendered(fmt::format("part{}.exr", index), {"--method", "raytrace", "--samples", "1",
                                                        "--shard", fmt::format("{}/2", index)});
@@ -77,7 +81,7 @@ void TimeAtSize(Bench& bench, const Size& size) {
   Time(bench, size.Name("merge"),
        [&] { return Arguments{"merge", work.Shard(0), work.Shard(1), "-o", out}; });
   Time(bench, size.Name("average"),
-       [&] { return Arguments{"average", work.Pinhole(), work.Pinhole(), "-o", out}; });
+       [&] { return Arguments{"average", work.Sample(1), work.Sample(2), "-o", out}; });
   // At 4K these would take minutes, nearly all of it in reading and writing the same two files.
   for (const PassType& type : BuiltInPasses()) {
     if (size.width > k1080p.width && !bench.slow() && type.name != "lens.vignette") continue;

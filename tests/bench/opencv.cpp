@@ -1,4 +1,4 @@
-// The filters beside OpenCV's, on noise at 1080p. Ours also filter alpha; OpenCV's get RGB.
+// The filters beside OpenCV's, on noise at 1080p. OpenCV's get RGB, and ours an opaque alpha too.
 #include <fmt/core.h>
 
 #include "tests/bench/pass_timing.h"
@@ -35,7 +35,11 @@ std::optional<std::string> PythonWithOpenCv() {
 
 void Race(Bench& bench, const std::string& name, const Rival& rival) {
   static const std::optional<std::string> kPython = PythonWithOpenCv();
-  static const Frame kNoise = FrameOf(test::Noise({k1080p.width, k1080p.height, 4}));
+  static const Frame kNoise = [] {
+    Image colour = test::Noise({k1080p.width, k1080p.height, 4});
+    for (int y = 0; y < colour.height(); ++y) std::fill_n(colour.Row(3, y), colour.width(), 1.0f);
+    return FrameOf(std::move(colour));
+  }();
   const double seconds = PassSeconds(rival.spec, kNoise);
   const std::optional<Path> script = PeerScript("opencv.py");
   if (!script || !kPython) return bench.Report(name, seconds, "OpenCV or its script is absent");

@@ -90,21 +90,56 @@ HWY_INLINE PixelColours ReadColours(const Taps& taps, const Image& image) {
   return {taps.Read(image, 0), taps.Read(image, 1), taps.Read(image, 2), taps.Read(image, 3)};
 }
 
+// Bilinear taps whose first pixels lie up to kRight columns and kDown rows, in each lane, from
+// those of the vector at (left, top). Whole vectors are loaded, and each lane picks from them.
+template <int kRight, int kDown>
+HWY_INLINE HWY_FLATTEN PixelColours BilinearNearby(const Image& image, int left, int top,
+                                                   IntVec right, IntVec down, Vec share_x,
+                                                   Vec share_y) {
+  const auto from = [](IntVec steps, int least)
+                        HWY_ATTR { return hn::RebindMask(kF, steps > SplatInt(least - 1)); };
+  const ptrdiff_t stride = image.stride();
+  return ColourRow(image, top).Map([&](const float* row) HWY_ATTR {
+    const auto across = [&](const float* pixels) HWY_ATTR {
+      Vec first = Load(pixels), second = Load(pixels + 1);
+      for (int i = 1; i <= kRight; ++i) {
+        first = hn::IfThenElse(from(right, i), Load(pixels + i), first);
+        second = hn::IfThenElse(from(right, i), Load(pixels + i + 1), second);
+      }
+      return Lerp(first, second, share_x);
+    };
+    const Vec upper = across(row + left), lower = across(row + left + stride);
+    if constexpr (kDown == 0) return Lerp(upper, lower, share_y);
+    return Lerp(hn::IfThenElse(from(down, 1), lower, upper),
+                hn::IfThenElse(from(down, 1), across(row + left + 2 * stride), lower), share_y);
+  });
+}
+
 // The same bits as BilinearTaps at (dx, dy) from the pixels at (x, y), with short cuts for offsets
 // that change slowly.
 HWY_INLINE PixelColours BilinearColours(const Image& image, int x, int y, Vec dx, Vec dy) {
   const Vec share_x = dx - hn::Floor(dx);
   const Vec share_y = dy - hn::Floor(dy);
+  // Such offsets are least at one end of the vector.
+  const auto least = [](IntVec steps)
+                         HWY_ATTR { return hn::GetLane(hn::Min(steps, hn::Reverse(kI, steps))); };
+  const int left = x + least(FloorToInt(dx));
+  const int top = y + least(FloorToInt(dy));
   const IntVec columns = Columns(x) + FloorToInt(dx);
   const IntVec rows = SplatInt(y) + FloorToInt(dy);
-  const int left = hn::GetLane(columns);
-  const int top = hn::GetLane(rows);
-  if (hn::AllTrue(kI, hn::And(columns == Columns(left), rows == SplatInt(top))) && left >= 0 &&
-      left < image.width() - kLanes && top >= 0 && top < image.height() - 1) {
-    const ColourRow upper(image, top);
-    const ColourRow lower(image, top + 1);
-    return LerpColours(LerpColours(upper.At(left), upper.At(left + 1), share_x),
-                       LerpColours(lower.At(left), lower.At(left + 1), share_x), share_y);
+  if (left >= 0 && left < image.width() - kLanes - 2 && top >= 0 && top < image.height() - 2) {
+    const IntVec right = columns - Columns(left);
+    const IntVec down = rows - SplatInt(top);
+    const auto at_most = [](IntVec steps, uint32_t most) HWY_ATTR {
+      const UintVec bits = hn::BitCast(kU, steps);
+      return hn::AllTrue(kU, hn::Min(bits, hn::Set(kU, most)) == bits);
+    };
+    if (at_most(hn::Or(right, down), 0))
+      return BilinearNearby<0, 0>(image, left, top, right, down, share_x, share_y);
+    if (at_most(hn::Or(right, down), 1))
+      return BilinearNearby<1, 1>(image, left, top, right, down, share_x, share_y);
+    if (at_most(right, 2) && at_most(down, 1))
+      return BilinearNearby<2, 1>(image, left, top, right, down, share_x, share_y);
   }
 
   const IntVec x0 = ClampIndex(columns, image.width());

@@ -46,6 +46,7 @@ std::vector<Term> TermsOfGroup(const AxisWeights& k, const StageIo& io, int plan
 #endif
 
 #include "passes/common/lane_shift-inl.h"
+#include "passes/common/opaque_rows-inl.h"
 #include "passes/common/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -262,8 +263,11 @@ void ConvolveDownAndAcross(const AxisWeights& k, const StageIo& io, Range rows) 
       for (int y = group.begin; y < group.end; ++y)
         padded.Convolve(y - group.begin, k.edge, result.Row(plane, y));
     };
-    WeighGroups(k, io, plane, rows, [&](Range) { return out; }, across);
+    FilterUnlessOpaque(
+        io.In(0), result, plane, rows, io.In(1).width() / 2 - 1, k.edge,
+        [&](Range some) { WeighGroups(k, io, plane, some, [&](Range) { return out; }, across); });
   }
+  hwy::FlushStream();
 }
 
 }  // namespace

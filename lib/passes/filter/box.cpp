@@ -49,6 +49,7 @@ void ForEachBand(const Box& box, const Image& image, Range blocks, const Work& w
 #endif
 
 #include "passes/common/lane_shift-inl.h"
+#include "passes/common/opaque_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -213,8 +214,10 @@ void BoxAlongAxis(const BoxAxis& k, const StageIo& io, Range blocks) {
 void BoxAlongBoth(const Box& box, const StageIo& io, Range blocks) {
   BoxSums sums(box, io.In(0));
   ForEachBand(box, io.In(0), blocks, [&](int plane, Range rows) {
-    sums.Down(plane, rows,
-              [&](int y, Upcoming upcoming) { sums.Across(io.Out(0).Row(plane, y), upcoming); });
+    FilterUnlessOpaque(io.In(0), io.Out(0), plane, rows, box.radius, box.edge, [&](Range some) {
+      sums.Down(plane, some,
+                [&](int y, Upcoming upcoming) { sums.Across(io.Out(0).Row(plane, y), upcoming); });
+    });
   });
   hwy::FlushStream();
 }

@@ -93,10 +93,14 @@ HWY_INLINE Offset Undo(const LensModel& k, Vec x, Vec y) {
 
 // `above` is the answer for the row above, if that is known. From there one step is enough.
 HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y, const Offset* above) {
-  // Past the rim no point is put on the pixel, so it repeats the rim.
-  const Vec per_radius = Splat(1) / hn::Max(Length(x, y), Splat(1e-9f));
-  const Vec aim = hn::Min(Splat(k.shrink), hn::MulSub(Splat(k.rim), per_radius, Splat(1)));
-  const Vec guess = hn::Min(aim, hn::MulSub(Splat(k.fold), per_radius, Splat(1)));
+  Vec aim = Splat(k.shrink), guess = aim;
+  const float inner = std::min(k.rim, k.fold) / (1 + k.shrink);
+  if (Any(hn::MulAdd(x, x, y * y) > Splat(0.99f * inner * inner))) {
+    // Past the rim no point is put on the pixel, so it repeats the rim.
+    const Vec per_radius = Splat(1) / hn::Max(Length(x, y), Splat(1e-9f));
+    aim = hn::Min(aim, hn::MulSub(Splat(k.rim), per_radius, Splat(1)));
+    guess = hn::Min(aim, hn::MulSub(Splat(k.fold), per_radius, Splat(1)));
+  }
   Offset offset = above ? *above : Offset{x * guess, y * guess};
   Mask searching = Splat(1) > Splat(0);
   for (int i = 0; i < kMostIterations && Any(searching); ++i) {
@@ -114,7 +118,8 @@ HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y, const Offset* above) {
 }
 
 // Leaves one row's offsets in `dx` and `dy`. With `warm`, they hold those of the row above.
-void FindOffsets(const LensModel& k, int y, int width, bool warm, float* dx, float* dy) {
+// The model is copied, so that stores are known not to change it.
+void FindOffsets(const LensModel k, int y, int width, bool warm, float* dx, float* dy) {
   const Vec per_pixel = Splat(1 / k.pixels_per_unit);
   const Vec down = Splat(static_cast<float>(y) + 0.5f - k.centre.y) * per_pixel;
   // Far beyond any picture, but still an int.
@@ -132,7 +137,8 @@ void FindOffsets(const LensModel& k, int y, int width, bool warm, float* dx, flo
 }
 
 // The slow way, lane by lane, for taps that leave the image.
-PixelColours ReadThroughEdge(Edge edge, const Image& colour, int x, int y, Vec dx, Vec dy) {
+HWY_NOINLINE PixelColours ReadThroughEdge(Edge edge, const Image& colour, int x, int y, Vec dx,
+                                          Vec dy) {
   int32_t columns[kLanes], rows[kLanes];
   hn::StoreU(Columns(x) + FloorToInt(dx), kI, columns);
   hn::StoreU(SplatInt(y) + FloorToInt(dy), kI, rows);
@@ -159,8 +165,8 @@ HWY_INLINE bool LeavesImage(const Image& colour, int x, int y, Vec dx, Vec dy) {
                               hn::And(row > SplatInt(-1), row < SplatInt(colour.height() - 1))));
 }
 
-void ReadRow(Edge edge, const Image& colour, int y, const float* dx, const float* dy,
-             const ResultRow& result) {
+HWY_FLATTEN void ReadRow(Edge edge, const Image& colour, int y, const float* dx, const float* dy,
+                         const ResultRow& result) {
   for (int x = 0; x < colour.width(); x += kLanes) {
     ColourRow(colour, std::clamp(y + static_cast<int>(dy[x]) + 4, 0, colour.height() - 1))
         .Prefetch(std::clamp(x + static_cast<int>(dx[x]), 0, colour.width()));

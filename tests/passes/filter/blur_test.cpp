@@ -13,11 +13,18 @@ TEST_CASE("neutral filters return the input bit for bit") {
 }
 
 TEST_CASE("fused stages give the bits of the separate ones") {
-  const Frame frame = FrameOf(Noise({150, 301, 4}));
+  // Alpha is opaque but for one pixel, so that only some bands of rows are.
+  Image colour = Noise({150, 301, 4});
+  for (int y = 0; y < 301; ++y) std::fill_n(colour.Row(3, y), 150, 1.0f);
+  colour.At(3, 149, 200) = 0.5f;
+  const Frame frame = FrameOf(std::move(colour));
   CpuExecutor executor(/*poison=*/true);
-  for (const char* spec : {"filter.gaussian:sigma=2", "filter.box:radius=20"}) {
-    const Frame dumped = ChainOf(spec).Run(frame, executor, /*dump=*/true).frame;
-    CHECK_MESSAGE(Identical(dumped.Get(kColour), ColourAfter(spec, frame)), spec);
+  for (const std::string filter : {"filter.gaussian:sigma=2", "filter.box:radius=20"}) {
+    for (const char* edge : {"clamp", "repeat", "mirror", "constant"}) {
+      const std::string spec = filter + ",edge=" + edge;
+      const Frame dumped = ChainOf(spec).Run(frame, executor, /*dump=*/true).frame;
+      CHECK_MESSAGE(Identical(dumped.Get(kColour), ColourAfter(spec, frame)), spec);
+    }
   }
 }
 
