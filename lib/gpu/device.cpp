@@ -10,7 +10,7 @@ std::vector<TextureReference> TexturesOf(Batch& batch) {
   size_t step = 0;
   for (Upload& upload : batch.uploads) references.push_back({&upload.texture, step});
   for (Launch& launch : batch.launches) {
-    ++step;
+    if (!launch.overlaps) ++step;
     for (Argument& argument : launch.arguments) {
       if (argument.texture != nullptr) references.push_back({&argument.texture, step});
     }

@@ -96,6 +96,11 @@ struct Launch {
   std::vector<TextureFill> fills;
   std::array<int, 3> groups = {1, 1, 1};
   std::vector<GpuTexture*> targets;  // Cleared to zero, then drawn to.
+  // This dispatch and those before it, back to one that does not overlap, share nothing that any
+  // writes, so that they may run at once.
+  bool overlaps = false;
+
+  bool OnlyComputes() const { return targets.empty() && fills.empty(); }
 };
 
 // Pixels of a texture with 32-bit channels. Channels that the image lacks are uploaded as zero.
@@ -123,11 +128,12 @@ class GpuDevice {
   virtual const DeviceFacts& facts() const = 0;
   virtual std::unique_ptr<GpuTexture> CreateTexture(const TextureSpec& spec) = 0;
   virtual std::unique_ptr<GpuPipeline> CreatePipeline(const PipelineSpec& spec) = 0;
-  // Waits for the work, and returns the seconds that each launch took on the device.
+  // Waits for the work, and returns the seconds that each launch took on the device. Launches
+  // that ran at once share their time evenly.
   virtual std::vector<double> Submit(Batch batch) = 0;
 };
 
-// Uploads are step 0, launch i is step i + 1, and downloads come last.
+// Uploads are step 0, each run of overlapping launches is one more, and downloads come last.
 struct TextureReference {
   GpuTexture** place;
   size_t step;

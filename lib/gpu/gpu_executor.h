@@ -26,6 +26,7 @@ class GpuExecutor : public Executor {
       : choice_(choice), library_(std::move(library)), runner_(choice, poison) {}
 
   Execution Run(const Program& program) override;
+  bool IsGpu() const override { return true; }
 
   const BackendChoice& choice() const { return choice_; }
   const Gpu& gpu() const { return runner_.gpu(); }

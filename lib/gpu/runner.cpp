@@ -1,6 +1,7 @@
 #include "gpu/runner.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.h"
 #include "gpu/draft.h"
@@ -30,6 +31,23 @@ ShaderSource FullScreen(ShaderKind kind, const Varying& uv) {
           .embedded = RunnerShaders()};
 }
 
+// For each stage, how many must run one after another before it. Passes keep apart, so that each
+// has a time of its own.
+std::vector<int> WavesOf(const Program& program) {
+  std::vector<int> waves;
+  std::vector<int> ready(program.buffers.size());
+  int start = 0;
+  for (const Stage& stage : program.stages) {
+    if (!waves.empty() && (program.dumping || stage.pass != (&stage - 1)->pass))
+      start = std::ranges::max(waves) + 1;
+    int wave = start;
+    for (const Buffer& buffer : stage.reads) wave = std::max(wave, ready[buffer.id]);
+    for (const Buffer& buffer : stage.writes) ready[buffer.id] = wave + 1;
+    waves.push_back(wave);
+  }
+  return waves;
+}
+
 }  // namespace
 
 // Turns a program into a batch. The host sees only 32-bit channels, and a compute shader writes
@@ -40,7 +58,7 @@ class GpuRunner::Lowering {
       : runner_(runner), program_(program), formats_(formats), textures_(program.buffers.size()) {}
 
   // Returns the index of the stage's own launch.
-  size_t AddStage(const Stage& stage, const BoundStage& bound) {
+  size_t AddStage(const Stage& stage, const BoundStage& bound, int wave) {
     Launch launch;
     for (size_t i = 0; i < bound.resources.size(); ++i) {
       const auto& [buffer, sampler, constants] = bound.resources[i];
@@ -69,6 +87,8 @@ class GpuRunner::Lowering {
     launch.pipeline = runner_.PipelineFor(bound, targets);
 
     const size_t index = draft_.batch().launches.size();
+    launch.overlaps = launch.OnlyComputes() && open_wave_ == wave;
+    open_wave_ = launch.OnlyComputes() ? wave : kNoWave;
     draft_.batch().launches.push_back(std::move(launch));
     for (const Buffer& written : stage.writes)
       textures_[written.id] = InFormat(textures_[written.id], FormatOf(written.id));
@@ -119,6 +139,7 @@ class GpuRunner::Lowering {
         {.pipeline = runner_.PipelineFor({convert, runner_.CoverFor(*convert)}, {format}),
          .arguments = {{texture}},
          .targets = {copy}});
+    open_wave_ = kNoWave;
     return copy;
   }
 
@@ -127,6 +148,8 @@ class GpuRunner::Lowering {
   const BufferFormats& formats_;
   std::vector<GpuTexture*> textures_;  // By buffer id.
   DraftBatch draft_;
+  static constexpr int kNoWave = -1;
+  int open_wave_ = kNoWave;  // That of the last launch, if another may overlap it.
 };
 
 TextureSpec TextureFor(const BufferInfo& buffer) {
@@ -171,9 +194,13 @@ Execution GpuRunner::Run(const Program& program, const std::vector<BoundStage>& 
   if (stages.empty()) return execution;
 
   Lowering lowering(*this, program, formats);
-  std::vector<size_t> launches;
-  for (size_t i = 0; i < stages.size(); ++i)
-    launches.push_back(lowering.AddStage(program.stages[i], stages[i]));
+  // Small stages leave most of a card idle, so those that need nothing of each other run together.
+  const std::vector<int> waves = WavesOf(program);
+  std::vector<size_t> order(stages.size()), launches(stages.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return waves[i]; });
+  for (const size_t i : order)
+    launches[i] = lowering.AddStage(program.stages[i], stages[i], waves[i]);
   for (const int id : program.results) {
     if (execution.images[id] || !lowering.Wrote(id)) continue;
     auto image = std::make_shared<Image>(pool_.Take(program.buffers[id].shape));

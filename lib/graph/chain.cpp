@@ -9,6 +9,7 @@ namespace {
 
 void ChooseResults(Plan& plan, bool dump) {
   Program& program = plan.program();
+  program.dumping = dump;
   for (size_t id = 0; dump && id < program.buffers.size(); ++id)
     program.results.push_back(static_cast<int>(id));
   if (dump) return;
@@ -63,8 +64,10 @@ ChainResult Chain::Run(const Frame& frame, Executor& executor, bool dump) {
     plan.BeginPass(history_[i], AnyBlursMotion(std::span(passes_).subspan(i + 1)));
     passes_[i].PlanStages(plan);
     result.frame.provenance.passes.push_back(passes_[i].Spec());
+    // On a GPU, a pass's time is the device's alone.
+    const double planning = stopwatch.Seconds() - plan.notes()[i].setup_seconds;
     result.passes.push_back({.name = passes_[i].type().name,
-                             .seconds = stopwatch.Seconds() - plan.notes()[i].setup_seconds,
+                             .seconds = executor.IsGpu() ? 0 : planning,
                              .truncation = plan.notes()[i].truncation,
                              .radius = plan.notes()[i].radius});
   }

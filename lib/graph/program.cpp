@@ -9,7 +9,8 @@ namespace {
 Program PartOf(const Program& program, const Execution& so_far, size_t begin, size_t end) {
   Program part{program.buffers,
                {program.stages.begin() + begin, program.stages.begin() + end},
-               program.results};
+               program.results,
+               program.dumping};
   for (size_t id = 0; id < part.buffers.size(); ++id) part.buffers[id].content = so_far.images[id];
   for (size_t later = end; later < program.stages.size(); ++later) {
     for (const Buffer& buffer : program.stages[later].reads) part.results.push_back(buffer.id);

@@ -97,6 +97,7 @@ struct Program {
   std::vector<BufferInfo> buffers;
   std::vector<Stage> stages;
   std::vector<int> results;  // The buffers that are wanted back. Others may share memory.
+  bool dumping = false;      // Stages run one at a time, so that each has a time of its own.
 
   // For each stage, the buffers that are not needed after it.
   std::vector<std::vector<int>> Releases() const;
@@ -114,6 +115,7 @@ class Executor {
  public:
   virtual ~Executor() = default;
   virtual Execution Run(const Program& program) = 0;
+  virtual bool IsGpu() const { return false; }
 };
 
 // Gives each run of stages to the executor that they name, and the rest to `executor`.

@@ -17,7 +17,14 @@ VkBufferImageCopy RegionOf(const TextureSpec& spec, const StagedTexture& footpri
       .imageExtent = {static_cast<uint32_t>(spec.width), static_cast<uint32_t>(spec.height), 1}};
 }
 
-bool OnlyComputes(const Launch& launch) { return launch.targets.empty() && launch.fills.empty(); }
+// Where each run of overlapping launches starts, and then their count.
+std::vector<size_t> RunStarts(const std::vector<Launch>& launches) {
+  std::vector<size_t> starts;
+  for (size_t i = 0; i <= launches.size(); ++i) {
+    if (i == launches.size() || !launches[i].overlaps) starts.push_back(i);
+  }
+  return starts;
+}
 
 class VulkanDevice final : public GpuDevice {
  public:
@@ -50,15 +57,16 @@ class VulkanDevice final : public GpuDevice {
     Reserve(download_, staging.download_bytes(), VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
     staging.Pack(upload_->mapped);
 
-    // Launch i runs between timestamps i and i + 1.
-    std::vector<uint64_t> ticks(batch.launches.size() + 1);
+    // A timestamp waits for all before it, so there is one for each run.
+    const std::vector<size_t> starts = RunStarts(batch.launches);
+    std::vector<uint64_t> ticks(starts.size());
     Owned<VkQueryPool, vkDestroyQueryPool> queries(context_);
     const VkQueryPoolCreateInfo query_info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                            .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                            .queryCount = Count(ticks)};
     Check(vkCreateQueryPool(context_.device, &query_info, nullptr, queries.Out()), "make timers");
 
-    Record(batch, staging, *queries);
+    Record(batch, starts, staging, *queries);
     const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                               .commandBufferCount = 1,
                               .pCommandBuffers = &commands_};
@@ -70,7 +78,12 @@ class VulkanDevice final : public GpuDevice {
           "read the timers");
     context_.instance.CheckValidation();
     staging.Unpack(download_->mapped);
-    return SecondsBetween(ticks, context_.seconds_per_tick);
+    std::vector<double> seconds;
+    const std::vector<double> runs = SecondsBetween(ticks, context_.seconds_per_tick);
+    for (size_t run = 0; run < runs.size(); ++run)
+      seconds.resize(starts[run + 1],
+                     runs[run] / static_cast<double>(starts[run + 1] - starts[run]));
+    return seconds;
   }
 
  private:
@@ -78,12 +91,13 @@ class VulkanDevice final : public GpuDevice {
     if (!buffer || buffer->bytes < bytes) buffer.emplace(context_, bytes, preferred);
   }
 
-  void Record(Batch& batch, const StagingLayout& staging, VkQueryPool queries) {
+  void Record(Batch& batch, const std::vector<size_t>& starts, const StagingLayout& staging,
+              VkQueryPool queries) {
     Check(vkResetCommandPool(context_.device, *pool_, 0), "record the frame");
     const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                          VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     Check(vkBeginCommandBuffer(commands_, &begin), "record the frame");
-    vkCmdResetQueryPool(commands_, queries, 0, Count(batch.launches) + 1);
+    vkCmdResetQueryPool(commands_, queries, 0, Count(starts));
     for (const TextureReference& texture : TexturesOf(batch)) {
       GiveLayout(static_cast<VulkanTexture&>(**texture.place));
     }
@@ -94,17 +108,19 @@ class VulkanDevice final : public GpuDevice {
       vkCmdCopyBufferToImage(commands_, *upload_->buffer, *texture.image, VK_IMAGE_LAYOUT_GENERAL,
                              1, &region);
     }
-    for (uint32_t i = 0; i <= batch.launches.size(); ++i) {
+    for (uint32_t run = 0; run < starts.size(); ++run) {
+      const size_t i = starts[run];
       const bool between_dispatches = i > 0 && i < batch.launches.size() &&
-                                      OnlyComputes(batch.launches[i - 1]) &&
-                                      OnlyComputes(batch.launches[i]);
+                                      batch.launches[i - 1].OnlyComputes() &&
+                                      batch.launches[i].OnlyComputes();
       if (between_dispatches) {
         ComputeBarrier();
       } else {
         Barrier();
       }
-      vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, i);
-      if (i < batch.launches.size()) RecordLaunch(batch.launches[i], staging, i);
+      vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, run);
+      for (size_t j = i; run + 1 < starts.size() && j < starts[run + 1]; ++j)
+        RecordLaunch(batch.launches[j], staging, j);
     }
     for (size_t i = 0; i < batch.downloads.size(); ++i) {
       const VulkanTexture& texture = Native(batch.downloads[i].texture);

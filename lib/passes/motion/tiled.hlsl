@@ -162,6 +162,10 @@ void reconstruct(uint3 id : SV_DispatchThreadID) {
   int2 shift = int2(7, 11) * centre.pixel.y % (2 * TILE_OVERLAP + int2(0, 1)) - TILE_OVERLAP;
   float4 directions = LoadClamped(sweeps, max(centre.pixel + shift, 0) / k.side);
   if (k.crossing == 0) directions.zw = 0.0f;
+  if (all(centre.v == 0.0f) && all(directions == 0.0f)) {
+    result[id.xy] = colour[centre.pixel];
+    return;
+  }
   ColourSum own = Own(centre, Major(directions.xy) > 0.0f);
   ColourSum over = {float4(0.0f, 0.0f, 0.0f, 0.0f), 0.0f};
   AddSweeping(centre, directions.xy, directions.zw, over);

@@ -95,6 +95,7 @@ RWTexture2D<float4> sweeps : register(u0);
 // Whether a tile that lies `offset` pixels away, moving by `v`, passes over this one: the
 // separating axes of a segment and a square.
 bool Sweeps(float2 v, float2 offset) {
+  if (all(v == 0.0f)) return false;
   float half_side = float(k.side + TILE_OVERLAP + 1);
   float2 start = v * k.earliest;
   float2 end = v * k.latest;
@@ -135,6 +136,10 @@ void neighbour_max(uint3 group : SV_GroupID, uint3 thread : SV_GroupThreadID) {
     }
   }
   Combine(thread.xy, first, box);
+  if (AllAlike(box)) {
+    sweeps[tile] = 0.0f;
+    return;
+  }
 
   float2 second = 0.0f;
   for (y = start.y; y < end.y; y += GROUP_Y) {
@@ -147,6 +152,6 @@ void neighbour_max(uint3 group : SV_GroupID, uint3 thread : SV_GroupThreadID) {
   }
   Combine(thread.xy, second, box);
   if (thread.x + thread.y > 0) return;
-  sweeps[tile] = AllAlike(box) ? float4(0.0f, 0.0f, 0.0f, 0.0f) : float4(first, second);
+  sweeps[tile] = float4(first, second);
 }
 #endif

@@ -19,7 +19,11 @@ Texture2D<float> drawn_weight : register(t7);
 
 RWTexture2D<float4> result : register(u0);
 
-static const int BATCH = 8;
+// The group reads the taps into shared memory, one for each thread at a time.
+static const int CHUNK = GROUP_X * GROUP_Y;
+static const int BATCH = 4;
+groupshared int2 tap_offsets[CHUNK];
+groupshared float3 tap_ramps[CHUNK];  // The radius that starts to cover it, the slope, the full weight.
 
 struct Sums {
   float4 colour;
@@ -36,21 +40,18 @@ float2 DepthTest(float own, float pixel) {
 float Passes(float2 test, float coc) { return saturate(test.y - coc * test.x); }
 
 // For blades and discs: a soft edge.
-float PlainCoverage(int i, float3 tap, float coc) {
-  float2 ramp = taps[int2(i, 1)].xy;
-  return clamp((abs(coc) - tap.z) * ramp.x, 0.0f, ramp.y);
-}
+float PlainCoverage(float3 ramp, float coc) { return clamp((abs(coc) - ramp.x) * ramp.y, 0.0f, ramp.z); }
 
 // With a painted aperture, or a cat's eye.
-float ShapedCoverage(int i, float3 tap, float coc, float2 barrel) {
-  float coverage = PlainCoverage(i, tap, coc);
+float ShapedCoverage(int i, int2 offset, float coc, float2 barrel) {
+  float coverage = PlainCoverage(tap_ramps[i % CHUNK], coc);
   if (k.is_painted != 0) {
     float row = abs(coc) * PAINTED_ROWS_PER_TEXEL;
     int below = min(int(row), SizeOf(painted).y - 2);
     coverage = lerp(painted[int2(i, below)], painted[int2(i, below + 1)], frac(row));
   }
   if (k.barrel_per_texel > 0.0f && i > 0) {
-    coverage *= saturate(abs(coc) + 0.5f - length(tap.xy + coc * barrel));
+    coverage *= saturate(abs(coc) + 0.5f - length(float2(offset) + coc * barrel));
   }
   return coverage;
 }
@@ -65,39 +66,51 @@ Sums Drawn(Texture2D<float4> colour, Texture2D<float> weight, int ratio, uint2 p
   return sums;
 }
 
-void AddTap(inout Sums sums, Texture2D<float2> layer, uint2 pixel, float side, float2 test, int i,
-            bool plain) {
-  float3 tap = taps[int2(i, 0)].xyz * float3(side, side, 1.0f);
-  int2 source = clamp(int2(pixel) + int2(tap.xy), int2(0, 0), SizeOf(colours) - 1);
+// Every thread of the group must call it.
+void ShareTaps(int first, int side, uint2 pixel) {
+  int thread = int(pixel.y % GROUP_Y * GROUP_X + pixel.x % GROUP_X);
+  int i = min(first + thread, SizeOf(taps).x - 1);
+  float3 tap = taps[int2(i, 0)].xyz;
+  GroupMemoryBarrierWithGroupSync();
+  tap_offsets[thread] = side * int2(tap.xy);
+  tap_ramps[thread] = float3(i == first + thread ? tap.z : 1e9f, taps[int2(i, 1)].xy);
+  GroupMemoryBarrierWithGroupSync();
+}
+
+void AddTap(inout Sums sums, Texture2D<float2> layer, uint2 pixel, float2 test, int first, int j, bool plain) {
+  int2 source = clamp(int2(pixel) + tap_offsets[j], int2(0, 0), SizeOf(colours) - 1);
   float2 sprite = layer[source];
   float weight = sprite.y * Passes(test, sprite.x);
   if (plain) {
-    weight *= PlainCoverage(i, tap, sprite.x);
+    weight *= PlainCoverage(tap_ramps[j], sprite.x);
   } else {
-    weight *= ShapedCoverage(i, tap, sprite.x, BarrelCentre(pixel));
+    weight *= ShapedCoverage(first + j, tap_offsets[j], sprite.x, BarrelCentre(pixel));
   }
-  sums.colour += weight * colours[source];
+  if (weight > 0.0f) sums.colour += weight * colours[source];
   sums.weight += weight;
 }
 
+// A group lies in one tile, so all its threads search as far.
 Sums AddSprites(Sums sums, Texture2D<float2> layer, Texture2D<float2> reaches, uint2 pixel, bool near) {
   float2 bounds = LoadClamped(reaches, int2(pixel) / TILE);
   float reach = max(bounds.x, bounds.y);
   float2 test = DepthTest(CocInTexels(own_coc[pixel]), k.texels_per_pixel);
   if (near && k.near_layer != 0) test = float2(0.0f, 1.0f);
-  float side = near ? -1.0f : 1.0f;
-  int count = SizeOf(taps).x;
-  int i = 0;
-  if (k.is_painted == 0 && k.barrel_per_texel == 0.0f) {
-    // In batches, so that the loads overlap: at a small resolution, latency is all the cost.
-    for (; i + BATCH <= count; i += BATCH) {
-      if (taps[int2(i + BATCH - 1, 0)].z >= reach) break;
-      [unroll] for (int j = 0; j < BATCH; ++j) AddTap(sums, layer, pixel, side, test, i + j, true);
+  for (int first = 0; first < SizeOf(taps).x; first += CHUNK) {
+    if (taps[int2(first, 0)].z >= reach) break;
+    ShareTaps(first, near ? -1 : 1, pixel);
+    if (k.is_painted == 0 && k.barrel_per_texel == 0.0f) {
+      // In batches, so that the loads overlap. A tap past the reach covers nothing.
+      for (int batch = 0; batch < CHUNK; batch += BATCH) {
+        if (tap_ramps[batch].x >= reach) break;
+        [unroll] for (int j = 0; j < BATCH; ++j) AddTap(sums, layer, pixel, test, first, batch + j, true);
+      }
+    } else {
+      for (int j = 0; j < CHUNK; ++j) {
+        if (tap_ramps[j].x >= reach) break;
+        AddTap(sums, layer, pixel, test, first, j, false);
+      }
     }
-  }
-  for (; i < count; ++i) {
-    if (taps[int2(i, 0)].z >= reach) break;
-    AddTap(sums, layer, pixel, side, test, i, false);
   }
   return sums;
 }
