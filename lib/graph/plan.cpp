@@ -30,10 +30,11 @@ Plan::Plan(const Frame& source, const Executor* executor)
 
 Buffer Plan::Input(std::string_view name) const {
   const auto found = frame_.find(name);
-  if (found == frame_.end())
-    Fail("it needs {}, which this frame does not have{}", name,
-         WhyMissing(source_.source.get(), name));
-  return found->second;
+  if (found != frame_.end()) return found->second;
+  if (source_.Has(kVariance))
+    Fail("it needs {}, and a frame of many samples has only colour; use --method post", name);
+  Fail("it needs {}, which this frame does not have{}", name,
+       WhyMissing(source_.source.get(), name));
 }
 
 DepthRange Plan::depth_range() {

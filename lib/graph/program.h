@@ -75,7 +75,7 @@ struct Stage {
   // HLSL threads: by default one for each pixel and slice of the first buffer written. The count is
   // rounded up to whole groups, and writes outside a texture are dropped.
   Size3 threads;
-  Size3 group = {8, 8, 1};
+  Size3 group = {16, 8, 1};
 
   // A test that rounding can flip, such as a depth test: parity lets 0.01% of pixels differ.
   bool hard_choice = false;

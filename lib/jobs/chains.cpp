@@ -53,6 +53,8 @@ std::vector<Pass> WithoutSimulated(std::vector<Pass> passes, Simulates done) {
     if (done == Simulates::kShutter && pass.type().name == "dof_motion") pass = PassNamed("dof");
   }
   std::erase_if(passes, [&](const Pass& pass) {
+    // The truth has no aliasing for history to remove, and no depth to test it by.
+    if (done == Simulates::kLensAndShutter && pass.type().name == "temporal.reverse") return true;
     return pass.simulates() != Simulates::kNothing && Covers(done, pass.simulates());
   });
   return passes;

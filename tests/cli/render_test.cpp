@@ -68,7 +68,9 @@ TEST_CASE_FIXTURE(RenderFixture, "every method gives the same bits on 1, 2 and 7
 }
 
 TEST_CASE_FIXTURE(RenderFixture, "the truth skips lens and shutter passes, and runs the others") {
-  WriteScene("", "[[pass]]\ntype = 'dof.gather'\n[[pass]]\ntype = 'glare.bloom'\n");
+  WriteScene("",
+             "[[pass]]\ntype = 'dof.gather'\n[[pass]]\ntype = 'temporal.reverse'\n"
+             "[[pass]]\ntype = 'glare.bloom'\n");
   const auto report = Run({"render", "scene.toml", "-o", "out.exr", "--method", "raytrace",
                            "--samples", "4", "--json"})
                           .Json();

@@ -43,6 +43,8 @@ void bright_halved(uint3 id : SV_DispatchThreadID, uint3 in_group : SV_GroupThre
 #endif
 
 #ifdef STAGE_composite
+#include "common/double.hlsli"
+
 Texture2D<float4> glare : register(t1);
 
 static const int MIX_CONSERVE = 1;
@@ -57,10 +59,15 @@ float3 Mixed(float3 seen, float3 light) {
 }
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
-void composite(uint3 id : SV_DispatchThreadID) {
+void composite(uint3 id : SV_DispatchThreadID, uint3 in_group : SV_GroupThreadID) {
   int2 pixel = int2(id.xy);
   float4 seen = LoadClamped(colour, pixel);
-  float4 light = k.doubles != 0 ? Doubled(glare, pixel) : LoadClamped(glare, pixel);
+  float4 light;
+  if (k.doubles != 0) {
+    light = Doubled(glare, pixel, int2(in_group.xy));
+  } else {
+    light = LoadClamped(glare, pixel);
+  }
   result[pixel] = float4(Mixed(seen.rgb, light.rgb * k.intensity), seen.a);
 }
 #endif

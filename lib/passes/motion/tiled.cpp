@@ -261,7 +261,6 @@ void PlanMotionTiled(const MotionTiled& params, Plan& plan) {
        .reads = {colour, plan.Input(kVelocity), plan.Input(kDepth), tiles.sweeps, streaks->shutter},
        .writes = {result},
        .grain = 8,
-       .group = {16, 8},
        .hard_choice = true},
       Reconstruction{params, streaks->timing, tiles.side}, HWY_DYNAMIC_DISPATCH(ReconstructRows));
   plan.Output(kColour, result);

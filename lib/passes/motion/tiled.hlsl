@@ -41,10 +41,25 @@ struct Walk {
   float last;
 };
 
+struct Tap {
+  float4 colour;
+  float2 v;
+  float z;
+};
+
 struct ColourSum {
   float4 colour;
   float weight;
 };
+
+// All at once: a line's time goes in waiting for loads, one after another.
+Tap TapAt(int2 pixel) {
+  Tap tap;
+  tap.colour = colour[pixel];
+  tap.v = velocity[pixel] * k.size;
+  tap.z = min(depth[pixel], FARTHEST);
+  return tap;
+}
 
 float Span() { return k.latest - k.earliest; }
 
@@ -82,16 +97,17 @@ float LightAt(Extent extent, Walk walk, float i) {
 }
 
 // The depth class: 1 where a tap is in front of the pixel and moves differently.
-float Occlusion(Centre centre, int2 tap, float2 v) {
+float Occlusion(Centre centre, Tap tap) {
+  float2 v = tap.v;
   float unlike = saturate(Major(v - centre.v) * centre.per_difference - 1.0f);
   if (unlike == 0.0f) return 0.0f;
-  float nearer = (centre.z - min(depth[tap], FARTHEST)) * centre.per_depth;
+  float nearer = (centre.z - tap.z) * centre.per_depth;
   return unlike * saturate(nearer + saturate((Major(v) - Major(centre.v)) * Span() + 0.5f));
 }
 
-void Add(inout ColourSum sum, int2 tap, float weight) {
+void Add(inout ColourSum sum, Tap tap, float weight) {
   if (weight > 0.0f) {
-    sum.colour += colour[tap] * weight;
+    sum.colour += tap.colour * weight;
     sum.weight += weight;
   }
 }
@@ -104,22 +120,20 @@ ColourSum Own(Centre centre, bool occluders) {
   ColourSum sum = {float4(0.0f, 0.0f, 0.0f, 0.0f), 0.0f};
   for (float i = walk.first; i <= walk.last; ++i) {
     float beyond;
-    int4 taps = TapsAt(centre, walk, i, beyond);
+    int4 pixels = TapsAt(centre, walk, i, beyond);
+    Tap a = TapAt(pixels.xy), b = TapAt(pixels.zw);
     float2 weights = LightAt(extent, walk, i) * float2(1.0f - beyond, beyond);
-    if (occluders) {
-      weights *= 1.0f - float2(Occlusion(centre, taps.xy, velocity[taps.xy] * k.size),
-                               Occlusion(centre, taps.zw, velocity[taps.zw] * k.size));
-    }
-    Add(sum, taps.xy, weights.x);
-    Add(sum, taps.zw, weights.y);
+    if (occluders) weights *= 1.0f - float2(Occlusion(centre, a), Occlusion(centre, b));
+    Add(sum, a, weights.x);
+    Add(sum, b, weights.y);
   }
   return sum;
 }
 
 // For how much of the exposure a tap, moving along `unit`, is over the pixel.
-float Cover(Centre centre, Walk walk, float i, int2 tap, float2 unit, float2 lead) {
-  float2 v = velocity[tap] * k.size;
-  float occlusion = Occlusion(centre, tap, v);
+float Cover(Centre centre, Walk walk, float i, Tap tap, float2 unit, float2 lead) {
+  float2 v = tap.v;
+  float occlusion = Occlusion(centre, tap);
   if (occlusion == 0.0f) return 0.0f;
   float speed = length(v);
   float2 heading = v / max(speed, 1e-20f);
@@ -142,9 +156,10 @@ void AddSweeping(Centre centre, float2 direction, float2 rival, inout ColourSum 
   Walk walk = WalkOver(direction, searched);
   for (float i = walk.first; i <= walk.last; ++i) {
     float beyond;
-    int4 taps = TapsAt(centre, walk, i, beyond);
-    Add(sum, taps.xy, (1.0f - beyond) * Cover(centre, walk, i, taps.xy, unit, lead));
-    if (beyond > 0.0f) Add(sum, taps.zw, beyond * Cover(centre, walk, i, taps.zw, unit, lead));
+    int4 pixels = TapsAt(centre, walk, i, beyond);
+    Tap a = TapAt(pixels.xy), b = TapAt(pixels.zw);
+    Add(sum, a, (1.0f - beyond) * Cover(centre, walk, i, a, unit, lead));
+    if (beyond > 0.0f) Add(sum, b, beyond * Cover(centre, walk, i, b, unit, lead));
   }
 }
 
@@ -172,7 +187,7 @@ void reconstruct(uint3 id : SV_DispatchThreadID) {
   AddSweeping(centre, directions.zw, directions.xy, over);
 
   // Where occluders hid nearly all of the pixel's own line, the pixel itself stands in.
-  Add(own, centre.pixel, 0.02f - own.weight);
+  Add(own, TapAt(centre.pixel), 0.02f - own.weight);
   result[id.xy] = own.colour * (max(1.0f - over.weight, 0.0f) / own.weight) +
                   over.colour / max(over.weight, 1.0f);
 }
