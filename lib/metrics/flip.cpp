@@ -83,7 +83,7 @@ struct FlipTask {
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "base/logarithm-inl.h"
 #include "metrics/window-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -140,7 +140,7 @@ HWY_INLINE Triple HuntLab(const Triple& rgb) {
 
 HWY_INLINE Vec PowOfZeroOrMore(Vec base, Vec exponent) {
   const Vec least = Splat(1e-20f);
-  return hn::IfThenElseZero(base > least, Pow(hn::Max(base, least), exponent));
+  return hn::IfThenElseZero(base > least, Exp2(exponent * Log2(hn::Max(base, least))));
 }
 
 // The HyAB distance, compressed.

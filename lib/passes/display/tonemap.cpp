@@ -36,6 +36,7 @@ constexpr float kLeastAlpha = 1e-6f;
 }  // namespace lensref
 #endif
 
+#include "base/logarithm-inl.h"
 #include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -45,34 +46,6 @@ namespace {
 struct Rgb {
   Vec r, g, b;
 };
-
-// Highest power first.
-template <class... Rest>
-HWY_INLINE Vec Polynomial(Vec x, float first, Rest... rest) {
-  Vec sum = Splat(first);
-  ((sum = hn::MulAdd(sum, x, Splat(rest))), ...);
-  return sum;
-}
-
-// Highway's Log and Exp also handle zero, infinity and subnormals, which doubles the cost of this
-// pass. These two take only normal numbers, and are right to about 1e-7.
-HWY_INLINE Vec Log2(Vec x) {
-  const IntVec bits = hn::BitCast(kI, x);
-  const IntVec exponent = hn::ShiftRight<23>(bits - hn::BitCast(kI, Splat(0.70710678f)));
-  const Vec mantissa = hn::BitCast(kF, bits - hn::ShiftLeft<23>(exponent));
-  // The series of 2 artanh(t) / ln 2.
-  const Vec t = (mantissa - Splat(1)) / (mantissa + Splat(1));
-  const Vec series = Polynomial(t * t, 0.41219858f, 0.57707802f, 0.96179669f, 2.88539008f);
-  return hn::MulAdd(t, series, ToFloat(exponent));
-}
-
-HWY_INLINE Vec Exp2(Vec x) {
-  const IntVec whole = hn::NearestInt(x);
-  // The series of exp(f ln 2).
-  const Vec series = Polynomial(x - ToFloat(whole), 1.5403530e-4f, 1.3333558e-3f, 9.6181291e-3f,
-                                5.5504109e-2f, 0.24022651f, 0.69314718f, 1.0f);
-  return hn::BitCast(kF, hn::BitCast(kI, series) + hn::ShiftLeft<23>(whole));
-}
 
 HWY_INLINE Vec Mix(const Rgb& c, float r, float g, float b) {
   return hn::MulAdd(c.r, Splat(r), hn::MulAdd(c.g, Splat(g), c.b * Splat(b)));
