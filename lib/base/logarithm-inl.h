@@ -1,4 +1,4 @@
-// Quick logarithms and powers of two, right to about 1e-7. They take and give only normal numbers:
+// Quick logarithms and powers of two, right to about 2e-7. They take and give only normal numbers:
 // Highway's also handle zero, infinity and subnormals, which doubles their cost.
 
 #include "base/simd-inl.h"
@@ -31,12 +31,12 @@ HWY_INLINE Vec Log2(Vec x) {
   return hn::MulAdd(t, series, ToFloat(exponent));
 }
 
-HWY_INLINE Vec Exp2(Vec x) {
-  const IntVec whole = hn::NearestInt(x);
-  // The series of exp(f ln 2).
-  const Vec series = Polynomial(x - ToFloat(whole), 1.5403530e-4f, 1.3333558e-3f, 9.6181291e-3f,
-                                5.5504109e-2f, 0.24022651f, 0.69314718f, 1.0f);
-  return hn::BitCast(kF, hn::BitCast(kI, series) + hn::ShiftLeft<23>(whole));
+HWY_INLINE Vec Exp2(Vec power) {
+  const Vec rounder = Splat(0x1.8p23f);  // Adding it leaves the nearest integer in the low bits.
+  const Vec whole = power + rounder;
+  const Vec fit = Polynomial(power - (whole - rounder), 1.3276472e-3f, 9.6755413e-3f, 5.5507133e-2f,
+                             2.4022120e-1f, 6.9314697e-1f, 1.0000001f);
+  return hn::BitCast(kF, hn::BitCast(kI, fit) + hn::ShiftLeft<23>(hn::BitCast(kI, whole)));
 }
 
 }  // namespace lensref::HWY_NAMESPACE

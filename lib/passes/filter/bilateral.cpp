@@ -36,7 +36,7 @@ struct Smooth {
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "base/logarithm-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -44,19 +44,6 @@ namespace {
 
 // Weights below 2 to this power are 0, which keeps denormals and NaN out of the sums.
 constexpr float kLeastPower = -100;
-
-// 2^power for a power from kLeastPower to 0, to 2e-7: half the work of the general Exp.
-HWY_INLINE Vec Exp2(Vec power) {
-  const Vec rounder = Splat(0x1.8p23f);  // Adding it leaves the nearest integer in the low bits.
-  const Vec whole = power + rounder;
-  const Vec f = power - (whole - rounder);
-  Vec sum = hn::MulAdd(Splat(1.3276472e-3f), f, Splat(9.6755413e-3f));
-  sum = hn::MulAdd(sum, f, Splat(5.5507133e-2f));
-  sum = hn::MulAdd(sum, f, Splat(2.4022120e-1f));
-  sum = hn::MulAdd(sum, f, Splat(6.9314697e-1f));
-  sum = hn::MulAdd(sum, f, Splat(1.0000001f));
-  return hn::BitCast(kF, hn::BitCast(kI, sum) + hn::ShiftLeft<23>(hn::BitCast(kI, whole)));
-}
 
 // The source's `rows`, with `radius` more pixels on every side.
 Image PaddedStrip(const Smooth& k, const Image& source, Range rows) {
