@@ -42,6 +42,10 @@ endif()
 if(LENSREF_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # These checks force every SIMD temporary into memory, which makes the kernels many times slower.
+  # And vptr needs type information that glslang is built without.
+  add_compile_options(-fno-sanitize=null,alignment,vptr,object-size,pointer-overflow
+    -fno-sanitize-address-use-after-scope)
   add_link_options(-fsanitize=address,undefined)
   # One instruction set is enough to find a bad access, and builds in a third of the time.
   add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
