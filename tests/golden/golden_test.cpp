@@ -29,8 +29,10 @@ TEST_CASE("every pass has a golden scene of its own name") {
 }
 
 TEST_CASE("the goldens hold with AVX-512, with AVX2 and without FMA") {
+  std::set<std::string> tried;
   for (const std::string widest : {"avx512", "avx2", "sse4"}) {
     LimitInstructionSet(widest);
+    if (!tried.insert(InstructionSet()).second) continue;
     for (const JudgedCase& golden : CheckGoldens({.folder = SourcePath("tests/golden")})) {
       INFO(golden.name << " with " << widest << ": " << Join(golden.verdict.failures, "; ")
                        << std::string(golden.error ? golden.error->what() : ""));
