@@ -71,7 +71,12 @@ class Parts {
       : component_(component), sums_{Integral(component, false), Integral(component, true)} {}
 
   Kernel Across(bool imaginary, float radius) const {
-    return Normalised(SampledPart(component_, imaginary, radius), sums_[imaginary ? 1 : 0]);
+    // By adding, not scaling: at a small radius the samples may sum to nearly nothing.
+    Kernel kernel = SampledPart(component_, imaginary, radius);
+    float lacking = sums_[imaginary ? 1 : 0];
+    for (const Tap& tap : kernel) lacking -= tap.weight;
+    for (Tap& tap : kernel) tap.weight += lacking / static_cast<float>(kernel.size());
+    return kernel;
   }
 
   // What the horizontal part is multiplied by: the rest of the complex product, weighted.

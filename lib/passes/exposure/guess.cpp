@@ -78,12 +78,14 @@ HWY_INLINE SurfaceVec LoadGeometry(const Guessing& k, const StageIo& io, int x, 
   return s;
 }
 
-// Whether two cells, `cells` from one another, lie on different surfaces.
+// Whether two cells, `cells` from one another, lie on different surfaces. At nearly one depth that
+// takes more parallax than a spinning surface has within itself.
 HWY_INLINE Mask Apart(const Guessing& k, const SurfaceVec& a, const SurfaceVec& b, float cells) {
-  const Mask by_parallax =
-      Parallax(k.model, a, b) > Splat(kEdgeParallax * static_cast<float>(k.guess_cell) * cells);
-  return hn::Or(by_parallax,
-                hn::Abs(a.key - b.key) > hn::Max(a.key, b.key) * Splat(kEdgeDepth * cells));
+  const Vec step = hn::Abs(a.key - b.key);
+  const Vec edge = hn::Max(a.key, b.key) * Splat(kEdgeDepth * cells);
+  const Vec allowed = Splat(kEdgeParallax * static_cast<float>(k.guess_cell) * cells) *
+                      hn::IfThenElse(step * Splat(8) > edge, Splat(1), Splat(4));
+  return hn::Or(Parallax(k.model, a, b) > allowed, step > edge);
 }
 
 // Where a walk found a farther surface, without its colour or its path's bend.

@@ -49,10 +49,13 @@ int2 Along(int2 cell, int direction, int steps) {
 
 Surface SurfaceAt(int2 cell) { return LoadSurface(colours, geometries, paths, cell, k.moving != 0); }
 
-// Whether two cells, `cells` from one another, lie on different surfaces.
+// Whether two cells, `cells` from one another, lie on different surfaces. At nearly one depth that
+// takes more parallax than a spinning surface has within itself.
 bool Apart(Surface a, Surface b, float cells) {
-  return Parallax(a, b, k.farthest_time) > EDGE_PARALLAX * k.guess_cell * cells ||
-         abs(a.key - b.key) > max(a.key, b.key) * (EDGE_DEPTH * cells);
+  float gap = abs(a.key - b.key);
+  float edge = max(a.key, b.key) * (EDGE_DEPTH * cells);
+  float allowed = EDGE_PARALLAX * k.guess_cell * cells * (gap * 8.0f > edge ? 1.0f : 4.0f);
+  return Parallax(a, b, k.farthest_time) > allowed || gap > edge;
 }
 
 // How many cells away a farther surface begins; 0 if there is none. Sets `revealed` if it is near

@@ -80,6 +80,16 @@ TEST_CASE("dof.complex is a flat disc, within its stated ripple") {
   }
 }
 
+TEST_CASE("small blurs stay within the range of their input") {
+  for (const char* spec : {"dof.complex:components=1", "dof.complex", "dof.complex:components=3",
+                           "dof.gaussian", "dof.disc", "dof.hexagon_separable", "dof.levels"}) {
+    Frame frame =
+        PaintFrame(64, 256, [](int, int y) { return Surface{kRed, DepthOfCoc(y / 24.0)}; });
+    frame.Set(kColour, Noise({64, 256, 4}));
+    CHECK_MESSAGE(MaxDifference(ColourAfter(spec, frame), Image({64, 256, 4}, 0.5f)) < 0.6, spec);
+  }
+}
+
 TEST_CASE("dof.mip's level has the variance of the disc, with each reduction") {
   for (const std::string settings :
        {"reduction=2x2", "reduction=3x3", "reduction=5x5", "jitter=1"}) {

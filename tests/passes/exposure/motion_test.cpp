@@ -78,6 +78,22 @@ TEST_CASE("motion follows a point on a wheel that travels as it turns") {
   }
 }
 
+TEST_CASE("motion leaves no ghost of a round spoke that spins fast") {
+  constexpr int kSide = 128;
+  const float turn = Radians(90);
+  const Frame frame = PaintFrame(kSide, kSide, [&](int x, int y) {
+    const Float2 arm{static_cast<float>(x) - 63.5f, static_cast<float>(y) - 63.5f};
+    if (std::abs(arm.x) > 4 || y > 64) return Surface{kBlack, 4};
+    const Float2 back = arm * (std::cos(turn) - 1) - Float2{-arm.y, arm.x} * std::sin(turn);
+    return Surface{{0.1f, 0, 0, 1}, 2 + 2e-4f * arm.x * arm.x, back * (1.0f / kSide)};
+  });
+  // The spoke is 8 px wide, and along its chords it goes at least 22 px sideways at these radii.
+  const Image result = ColourAfter("motion", frame);
+  for (int y = 4; y < 20; ++y) {
+    for (int x = 60; x < 68; ++x) CHECK(result.At(0, x, y) < 0.1 * 8 / 22);
+  }
+}
+
 float Tile(int x, int y) { return ((x + 70) / 7 + y / 5) % 2 == 0 ? 0.8f : 0.2f; }
 
 TEST_CASE("motion carries a pattern on behind a mover") {

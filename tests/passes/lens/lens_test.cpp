@@ -82,7 +82,8 @@ TEST_CASE("lens.distortion reads outside the picture by its edge mode") {
 
 TEST_CASE("lens.distortion keeps pixels in order where the model folds") {
   const Image source = ColourAfter("lens.distortion:k1=-1", Places());
-  for (int x = 1; x < kWidth; ++x) CHECK(source.At(0, x, 45) >= source.At(0, x - 1, 45));
+  // Past the rim they are equal, but for rounding.
+  for (int x = 1; x < kWidth; ++x) CHECK(source.At(0, x, 45) > source.At(0, x - 1, 45) - 1e-4f);
 }
 
 TEST_CASE("lens.chromatic keeps white white") {
