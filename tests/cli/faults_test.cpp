@@ -70,7 +70,8 @@ TEST_CASE_FIXTURE(Job, "a disk that fills leaves the old file and nothing else")
     CHECK(outcome.err == Containing("a.exr: cannot write"));
   }
   for (const std::string name : {"a.png", "a.jpg", "a.tif", "a.hdr", "a.tga", "a.bmp"}) {
-    CHECK_MESSAGE(Under(small_disk, {"apply", "in.exr", "-o", "out/" + name}).status == 2, name);
+    const test::Outcome outcome = Under(small_disk, {"apply", "in.exr", "-o", "out/" + name});
+    CHECK_MESSAGE(outcome.status == 2, name, ": ", outcome.err);
   }
   CHECK(OldIsKept());
   CHECK(FilesLeft() == 1);
