@@ -131,6 +131,7 @@ class ViewWalker {
       const Pixels pixels(colour_, x + shifts[i].x, y + shifts[i].y);
       const Vec coc = pixels.Read(cocs_.Row(0, 0));
       const Mask farther = coc >= farthest;
+      if (!Any(farther)) continue;
       farthest = hn::Max(farthest, coc);
       HWY_UNROLL(4)
       for (int c = 0; c < 4; ++c)
