@@ -220,7 +220,7 @@ Decoded DecodeVectors(const Stored& stored, const Preset& preset, VectorDirectio
   return MapSamples(stored, 0, [&](int plane, int x, int y) {
     const float uv = (image.At(plane, x, y) - preset.vector_bias) * preset.vector_scale /
                      (plane % 2 == 0 ? per_uv.x : per_uv.y);
-    return uv + (uv - uv);  // Infinity gives NaN, and -0 gives 0.
+    return std::isfinite(uv) ? uv + 0.0f : NAN;  // Adding 0 turns -0 into 0.
   });
 }
 

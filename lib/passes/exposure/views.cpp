@@ -60,10 +60,11 @@ class TileExposure {
   void AddSkippedViews(int views) {
     depth_.ShowStill();
     for (int pixel = 0; pixel < kTilePixels; pixel += kLanes) {
-      if (skipped_[pixel / kLanes] == 0) continue;
+      const int skipped = skipped_[pixel / kLanes];
+      if (skipped == 0) continue;
       const Seen seen = See(pixel % kTileWidth, pixel / kTileWidth, true);
       Accumulate(pixel, seen.colour, hn::IfThenElseZero(seen.keys > Splat(0), Splat(1)),
-                 Splat(static_cast<float>(skipped_[pixel / kLanes])));
+                 Splat(static_cast<float>(skipped)));
       if (!has_sprites_) continue;
       probes_.NoteFront(pixel, seen.keys, seen.sources);
       for (int view = 0; view < std::min(views, kProbeViews); ++view) {
