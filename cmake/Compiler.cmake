@@ -31,6 +31,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Without contraction, only an explicit MulAdd fuses, and results do not depend on the optimiser.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi)
+# clang warns of what libstdc++ 12 does inside its own stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(LENSREF_WERROR)
   add_compile_options(-Werror)
 endif()

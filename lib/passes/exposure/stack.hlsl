@@ -22,12 +22,13 @@ float4 BlurApron(int2 border, int layer, int2 beyond) {
   float own = min(depth[IN_LAYER(border, layer)], SKY_DEPTH);
   float4 sum = colour[IN_LAYER(border, layer)];
   float count = 1.0f;
-  for (int i = 0; i < 8; ++i) {
+  [unroll] for (int i = 0; i < 8; ++i) {
     int2 tap = clamp(border + ((FAN[i] * max(beyond.x, beyond.y)) >> 2), 0, FrameSize() - 1);
-    if (!(abs(min(depth[IN_LAYER(tap, layer)], SKY_DEPTH) - own) < own * (2.0f * EDGE_DEPTH))) continue;
-    if (!IsPresent(tap, layer)) continue;
-    sum += colour[IN_LAYER(tap, layer)];
-    count += 1.0f;
+    bool alike = abs(min(depth[IN_LAYER(tap, layer)], SKY_DEPTH) - own) < own * (2.0f * EDGE_DEPTH);
+    if (alike && IsPresent(tap, layer)) {
+      sum += colour[IN_LAYER(tap, layer)];
+      count += 1.0f;
+    }
   }
   return sum / count;
 }
