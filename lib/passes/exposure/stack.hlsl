@@ -18,12 +18,12 @@ bool IsPresent(int2 pixel, int layer) {
 
 // What lies beyond the border is unknown, and the farther out, the less like the border it is. So
 // the apron takes the mean of its surface over a fan that grows with the distance.
-float4 BlurApron(int2 border, int layer, int2 beyond) {
+float4 BlurApron(int2 border, int layer, int beyond) {
   float own = min(depth[IN_LAYER(border, layer)], SKY_DEPTH);
   float4 sum = colour[IN_LAYER(border, layer)];
   float count = 1.0f;
   [unroll] for (int i = 0; i < 8; ++i) {
-    int2 tap = clamp(border + ((FAN[i] * max(beyond.x, beyond.y)) >> 2), 0, FrameSize() - 1);
+    int2 tap = clamp(border + ((FAN[i] * beyond) >> 2), 0, FrameSize() - 1);
     bool alike = abs(min(depth[IN_LAYER(tap, layer)], SKY_DEPTH) - own) < own * (2.0f * EDGE_DEPTH);
     if (alike && IsPresent(tap, layer)) {
       sum += colour[IN_LAYER(tap, layer)];
@@ -65,8 +65,9 @@ Surface OwnLayer(int2 place, int layer) {
   Surface s = DescribePixel(place, layer);
   precise float blur = abs(s.coc) + (abs(s.path.x) + abs(s.path.y)) * (k.farthest_time / 2.0f);
   // Only where the surface moves far enough to come into the picture.
-  int2 beyond = abs(place - pixel);
-  if (any(place != pixel) && float(max(beyond.x, beyond.y)) < blur * 3.0f) {
+  int2 outside = max(-place, place - (FrameSize() - 1));
+  int beyond = max(outside.x, outside.y);
+  if (beyond > 0 && float(beyond) < blur * 3.0f) {
     s.colour = BlurApron(pixel, layer, beyond);
 #ifdef STAGE_stack_guessed
     s.colour = PatternApron(place, pixel, s);
@@ -75,7 +76,7 @@ Surface OwnLayer(int2 place, int layer) {
   // A highlight that is hardly blurred is better left to the views.
   SplitHighlight(int2(place.x, pixel.y), layer, saturate(blur * 2.0f - 1.0f), s);
   // The apron must not repeat a light that touches the border.
-  if (any(place != pixel)) s.excess = 0.0f;
+  if (beyond > 0) s.excess = 0.0f;
   return s;
 }
 
