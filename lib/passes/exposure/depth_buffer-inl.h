@@ -60,10 +60,10 @@ class DepthBuffer {
 
   // Draws what never moves, which the views then start from.
   void DrawStill(const TilePieces& pieces) {
-    Clear();
-    DrawPieces<false>(pieces.still, {.jitter = {0.5f, 0.5f}});
     has_still_ = pieces.still.size() > 0;
     if (!has_still_) return;
+    Clear();
+    DrawPieces<false>(pieces.still, {.jitter = {0.5f, 0.5f}});
     ForEachVector([&](int i) HWY_ATTR {
       Store(Keys(i), still_keys_ + i);
       hn::StoreU(Sources(i), kI, still_sources_ + i);
