@@ -28,8 +28,13 @@ inline int EdgeIndex(int index, int size, Edge edge) {
 // Fills `margin` pixels before and after a row.
 inline void PadRow(float* row, int width, int margin, Edge edge) {
   if (edge == Edge::kClamp || edge == Edge::kConstant) {
-    std::fill_n(row - margin, margin, edge == Edge::kClamp ? row[0] : 0);
-    std::fill_n(row + width, margin, edge == Edge::kClamp ? row[width - 1] : 0);
+    const auto fill = [margin](float* to, float value) {
+      const float four[] = {value, value, value, value};
+      for (int i = 0; i + 4 <= margin; i += 4) std::copy_n(four, 4, to + i);
+      std::fill_n(to + margin / 4 * 4, margin % 4, value);
+    };
+    fill(row - margin, edge == Edge::kClamp ? row[0] : 0);
+    fill(row + width, edge == Edge::kClamp ? row[width - 1] : 0);
     return;
   }
   for (int i = 0; i < margin; ++i) {

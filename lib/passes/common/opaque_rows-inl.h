@@ -17,32 +17,38 @@
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 
-// Whether a plane is 1 throughout `rows`, which may leave the image.
-inline bool IsOpaque(const Image& image, int plane, Range rows, Edge edge) {
-  const int width = image.width();
-  for (int y = rows.begin; y < rows.end; ++y) {
-    const int index = EdgeIndex(y, image.height(), edge);
-    if (index < 0) return false;
-    const float* const row = image.Row(plane, index);
-    const int last = (width - 1) / kLanes * kLanes;
-    Mask other = hn::And(Inside(last, width), Load(row + last) != Splat(1));
-    for (int x = 0; x < last; x += kLanes) other = hn::Or(other, Load(row + x) != Splat(1));
-    if (Any(other)) return false;
+// Whether a row, which may lie outside the image, is 1 throughout. Calls `meanwhile(x)` for each
+// vector.
+template <class Meanwhile>
+HWY_INLINE bool IsOpaque(const Image& image, int plane, int y, Edge edge,
+                         const Meanwhile& meanwhile) {
+  const int index = EdgeIndex(y, image.height(), edge);
+  if (index < 0) return false;
+  const float* const row = image.Row(plane, index);
+  const int last = (image.width() - 1) / kLanes * kLanes;
+  Mask other = hn::And(Inside(last, image.width()), Load(row + last) != Splat(1));
+  for (int x = 0; x < last; x += kLanes) {
+    other = hn::Or(other, Load(row + x) != Splat(1));
+    meanwhile(x);
   }
-  return true;
+  meanwhile(last);
+  return !Any(other);
 }
 
 // Calls `filter(rows)`, or filters the first row and repeats it. The caller must FlushStream.
 template <class Filter>
 void FilterUnlessOpaque(const Image& source, Image& result, int plane, Range rows, int radius,
                         Edge edge, const Filter& filter) {
-  if (!IsOpaque(source, plane, {rows.begin - radius, rows.end + radius}, edge)) return filter(rows);
+  for (int y = rows.begin - radius; y <= rows.begin + radius; ++y) {
+    if (!IsOpaque(source, plane, y, edge, [](int) {})) return filter(rows);
+  }
   filter(Range{rows.begin, rows.begin + 1});
   const float* const first = result.Row(plane, rows.begin);
   for (int y = rows.begin + 1; y < rows.end; ++y) {
-    float* const row = result.Row(plane, y);
-    for (int x = 0, width = result.width(); x < width; x += kLanes)
-      hn::Stream(Load(first + x), kF, row + x);
+    // Writing before the row is known to be opaque lets reads and writes overlap.
+    const auto repeat = [first, row = result.Row(plane, y)](int x)
+                            HWY_ATTR { hn::Stream(Load(first + x), kF, row + x); };
+    if (!IsOpaque(source, plane, y + radius, edge, repeat)) return filter(rows);
   }
 }
 

@@ -33,14 +33,27 @@ struct BoxAxis {
   LENSREF_CONSTANTS(params, vertical)
 };
 
-// The C++ bodies' items are blocks of rows, one window tall, plane after plane. Blocks that are
-// done together share work, but give the same sums as they would apart.
+// Windows of some number of terms are summed four at a time. The terms that all four share are,
+// but for a few loose ones, whole quads that earlier groups have added up.
+constexpr int kQuad = 4;
+
+struct Windows {
+  explicit Windows(int count)
+      : terms(count), quads(std::max(terms / kQuad - 1, 0)), loose(terms - kQuad * quads) {}
+  int terms, quads, loose;
+};
+
+int RowsInBlock(const Box& box) { return kQuad * std::max(Windows(box.side()).quads, 1); }
+
+// The C++ bodies' items are blocks of rows, plane after plane. Blocks that are done together share
+// work, but give the same sums as they would apart.
 template <class Work>
 void ForEachBand(const Box& box, const Image& image, Range blocks, const Work& work) {
-  const int per_plane = DivideUp(image.height(), box.side());
+  const int rows = RowsInBlock(box);
+  const int per_plane = DivideUp(image.height(), rows);
   for (int plane = blocks.begin / per_plane; plane * per_plane < blocks.end; ++plane) {
-    work(plane, Range{std::max(blocks.begin - plane * per_plane, 0) * box.side(),
-                      std::min((blocks.end - plane * per_plane) * box.side(), image.height())});
+    work(plane, Range{std::max(blocks.begin - plane * per_plane, 0) * rows,
+                      std::min((blocks.end - plane * per_plane) * rows, image.height())});
   }
 }
 
@@ -55,26 +68,27 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
-// The sum of the last `count` vectors, as a suffix of one block of them and a prefix of the next.
+// The sum of the last `count` vectors, as a suffix of one block of them and a prefix of the next
+// (van Herk).
 class SlidingSum {
  public:
   HWY_INLINE SlidingSum(float* ring, int count)
       : first_(ring), end_(ring + count * kLanes), slot_(ring), prefix_(Splat(0)) {
-    std::fill(first_, end_ + kLanes, 0.0f);
+    Store(Splat(0), first_);
   }
 
-  HWY_INLINE Vec Next(Vec value) {
+  // Once `count` vectors have been pushed.
+  HWY_INLINE Vec Sum() const { return prefix_ + Load(slot_); }
+
+  HWY_INLINE void Push(Vec value) {
+    if (first_ == end_) return;
     prefix_ += value;
     Store(value, slot_);
     slot_ += kLanes;
-    const Vec sum = prefix_ + Load(slot_);
-    if (slot_ == end_) {
-      Vec suffix = value;
-      for (slot_ -= kLanes; slot_ > first_; slot_ -= kLanes)
-        Store(suffix += Load(slot_ - kLanes), slot_ - kLanes);
-      prefix_ = Splat(0);
-    }
-    return sum;
+    if (slot_ < end_) return;
+    for (slot_ -= kLanes; slot_ > first_; slot_ -= kLanes)
+      Store(value += Load(slot_ - kLanes), slot_ - kLanes);
+    prefix_ = Splat(0);
   }
 
  private:
@@ -82,8 +96,44 @@ class SlidingSum {
   Vec prefix_;
 };
 
-// Rows to fetch while another is being worked on.
-using Upcoming = std::array<const float*, 2>;
+template <class Term>
+HWY_INLINE Vec SumOfQuad(const Term& term) {
+  return term(0) + term(1) + term(2) + term(3);
+}
+
+// Window i starts with `early(i)` and ends with `late(i)`. `shared` is the sum of the quads.
+template <class Early, class Late>
+HWY_INLINE void SumFourWindows(int loose, Vec shared, const Early& early, const Late& late,
+                               Vec* sums) {
+  if (loose < kQuad) {
+    HWY_UNROLL(4)
+    for (int i = 0; i < kQuad; ++i) sums[i] = shared;
+    HWY_UNROLL(4)
+    for (int term = 0; term < kQuad - 1; ++term) {
+      HWY_UNROLL(4)
+      for (int i = 0; i < kQuad; ++i) {
+        if (term < loose) sums[i] += early(i + term);
+      }
+    }
+    return;
+  }
+  HWY_UNROLL(4)
+  for (int i = kQuad - 1; i < 2 * kQuad - 2; ++i) {
+    if (i < loose - 1) shared += early(i);
+  }
+  HWY_UNROLL(4)
+  for (int i = kQuad - 1; i >= 0; --i) sums[i] = i == kQuad - 1 ? shared : shared += early(i);
+  Vec ends = late(0);
+  HWY_UNROLL(4)
+  for (int i = 0; i < kQuad; ++i) sums[i] += i == 0 ? ends : ends += late(i);
+}
+
+// Calls `work(loose)` with a constant, so that its loops have no branches.
+template <int kLoose = 0, class Work>
+void WithLooseTerms(const Windows& windows, const Work& work) {
+  if (windows.loose == kLoose) return work(std::integral_constant<int, kLoose>());
+  if constexpr (kLoose < 2 * kQuad - 1) WithLooseTerms<kLoose + 1>(windows, work);
+}
 
 class BoxSums {
  public:
@@ -91,97 +141,140 @@ class BoxSums {
       : box_(box),
         source_(source),
         width_(source.width()),
-        margin_(RoundUp(box.side(), kLanes)),
-        rows_(Scratch({width_ + 2 * margin_ + 4 * kLanes,
-                       kSuffixes + std::min(box.side(), source.height())})) {
+        margin_(RoundUp(box.radius, kLanes) + (kQuad + 1) * kLanes),
+        down_(box.side()),
+        across_(box.side() / kLanes),
+        slots_(std::clamp(down_.quads, 1, DivideUp(source.height(), kQuad))),
+        rows_(Scratch({width_ + 2 * margin_, kSlots + slots_})) {
     std::fill_n(Row(kZeros), RoundUp(width_, kLanes), 0.0f);
   }
 
-  // Where Down leaves a row and Across expects it.
-  float* line() { return Row(kLine); }
+  // A row with the margins that Across needs.
+  float* Line(int i) { return Row(kLines + i); }
 
-  // Sums down the columns, and calls `done(y, upcoming)` for each row, with rows to fetch. Of
-  // `side` windows in turn, each is a suffix of the first plus a prefix of what follows (van Herk).
+  // Sums down the columns, and calls `done(y, line, upcoming)` for each row, with a row to fetch.
+  // This is SlidingSum for whole rows of quads.
   template <class Done>
   void Down(int plane, Range rows, const Done& done) {
-    const int r = box_.radius;
-    const auto input = [&](int y) {
-      const int index = EdgeIndex(y, source_.height(), box_.edge);
-      return index < 0 ? Row(kZeros) : source_.Row(plane, index);
-    };
-    for (int top = rows.begin; top < rows.end; top += box_.side()) {
-      const int count = std::min(box_.side(), rows.end - top);
-      const float* below = Row(kZeros);
-      for (int i = 2 * r; i >= 0; --i) {
-        float* const suffix = Row(kSuffixes + std::min(i, count - 1));
-        const bool kept = top > rows.begin && i < count - 1;
-        Add(kept ? Row(kSuffixes + i) : input(top - r + i), below, suffix);
-        below = suffix;
-      }
-      for (int i = 0; i < count; ++i) {
-        Advance(i > 0 ? input(top + r + i) : Row(kZeros), i);
-        done(top + i, {input(top + r + i + 1), Row(kSuffixes + std::min(i + 1, count - 1))});
+    const int r = box_.radius, block = RowsInBlock(box_);
+    for (int top = rows.begin; top < rows.end; top += block) {
+      StartBlock(plane, top, top > rows.begin);
+      for (int y = top; y < std::min(top + block, rows.end); y += kQuad) {
+        SumRows(plane, y, (y - top) / kQuad);
+        for (int i = 0; i < std::min(kQuad, rows.end - y); ++i)
+          done(y + i, Line(i), Input(plane, y + r + kQuad + i));
       }
     }
   }
 
-  // Sums along line() and divides by the box's area. A window is some whole vectors' worth of
-  // pixels and then a remainder, both of which are summed by doubling. The caller must FlushStream.
-  void Across(float* out, Upcoming upcoming) {
-    PadRow(line(), width_, box_.radius, box_.edge);
-    const int side = box_.side(), width = width_;
-    const float* const ends = line() + box_.radius;
-    const Vec scale = Splat(1 / static_cast<float>(side * side));
-    SlidingSum wholes(Row(kRing) - margin_, side / kLanes);
-    Vec sum_before[kSteps + 1], remainder_before[kSteps];
-    HWY_UNROLL(4)
-    for (int step = 0; step < kSteps; ++step) sum_before[step] = remainder_before[step] = Splat(0);
-    sum_before[kSteps] = Splat(0);
-    for (int x = -margin_; x < width; x += kLanes) {
-      Vec sum = Load(ends + x);
-      Vec remainder = sum;  // The side is odd.
-      HWY_UNROLL(4)
-      for (int step = 0; step < kSteps; ++step) {
-        if (step > 0 && (side & 1 << step) != 0) {
-          remainder = sum + ShiftedBack(std::exchange(remainder_before[step], remainder), remainder,
-                                        1 << step);
-        }
-        sum += ShiftedBack(std::exchange(sum_before[step], sum), sum, 1 << step);
-      }
-      if (side > kLanes)
-        remainder +=
-            wholes.Next(ShiftedBack(std::exchange(sum_before[kSteps], sum), sum, side % kLanes));
-      if (x < 0) continue;
-      for (const float* row : upcoming) hwy::Prefetch(row + x);
-      hn::Stream(remainder * scale, kF, out + x);
-    }
+  // Sums along a line and divides by the box's area. The caller must FlushStream.
+  void Across(float* line, float* out, const float* upcoming) {
+    PadRow(line, width_, box_.radius, box_.edge);
+    WithLooseTerms(across_,
+                   [&](auto loose) HWY_ATTR { SumLine(loose, line + box_.radius, out, upcoming); });
   }
 
  private:
-  enum ScratchRow { kZeros, kPrefix, kLine, kRing, kSuffixes };
-  static constexpr int kSteps = std::countr_zero(static_cast<unsigned>(kLanes));
+  enum ScratchRow { kZeros, kPrefix, kRing, kLines, kSlots = kLines + kQuad };
 
   float* Row(int i) { return rows_.Row(0, i) + margin_; }
 
-  void Add(const float* a, const float* b, float* sum) const {
-    for (int x = 0, width = width_; x < width; x += kLanes)
-      Store(Load(a + x) + Load(b + x), sum + x);
+  const float* Input(int plane, int y) {
+    const int index = EdgeIndex(y, source_.height(), box_.edge);
+    return index < 0 ? Row(kZeros) : source_.Row(plane, index);
   }
 
-  // Makes window i of a block. The row that enters is kept for the next block, in the place of the
-  // suffix that was used last, which is still in the cache.
-  void Advance(const float* entering, int i) {
-    const float* const so_far = Row(i > 0 ? kPrefix : kZeros);
-    const float* const suffix = Row(kSuffixes + i);
-    float* const kept = Row(i > 0 ? kSuffixes + i - 1 : kPrefix);
-    float* const prefix = Row(kPrefix);
-    float* const sums = line();
-    for (int x = 0, width = width_; x < width; x += kLanes) {
-      const Vec value = Load(entering + x);
-      const Vec sum = Load(so_far + x) + value;
-      Store(value, kept + x);
-      Store(sum, prefix + x);
-      Store(Load(suffix + x) + sum, sums + x);
+  // Returns what loads column x of the input's rows from `y` on.
+  template <int kRows>
+  auto ColumnsFrom(int plane, int y, const int& x) {
+    std::array<const float*, kRows> rows;
+    for (int i = 0; i < kRows; ++i) rows[i] = Input(plane, y + i);
+    return [rows, &x](int i) HWY_ATTR { return Load(rows[i] + x); };
+  }
+
+  // Makes the suffixes of the quads before a block, which the block above has `kept` in the slots.
+  void StartBlock(int plane, int top, bool kept) {
+    const float* below = Row(kZeros);
+    for (int i = down_.quads - 1; i >= 0; --i) {
+      float* const slot = Row(kSlots + std::min(i, slots_ - 1));
+      int x = 0;
+      const auto quad = ColumnsFrom<kQuad>(plane, top + box_.radius - kQuad * (down_.quads - i), x);
+      for (const int width = width_; x < width; x += kLanes)
+        Store((kept ? Load(slot + x) : SumOfQuad(quad)) + Load(below + x), slot + x);
+      below = slot;
+    }
+  }
+
+  // Makes the lines of rows y to y + 3. The quad that enters takes the place of the suffix.
+  void SumRows(int plane, int y, int group) {
+    WithLooseTerms(down_, [&](auto loose) HWY_ATTR {
+      int x = 0;
+      const auto early = ColumnsFrom<2 * kQuad - 2>(plane, y - box_.radius, x);
+      const auto late = ColumnsFrom<kQuad>(plane, y + box_.radius, x);
+      const float* const so_far = Row(group > 0 ? kPrefix : kZeros);
+      float *const prefix = Row(kPrefix), *const slot = Row(kSlots + group), *const lines = Line(0);
+      const ptrdiff_t stride = rows_.stride();
+      const bool slides = loose >= kQuad && down_.quads > 0;
+      for (const int width = width_; x < width; x += kLanes) {
+        Vec sums[kQuad];
+        const Vec before = Load(so_far + x), quad = SumOfQuad(late);
+        SumFourWindows(loose, slides ? before + Load(slot + x) : before, early, late, sums);
+        HWY_UNROLL(4)
+        for (int i = 0; i < kQuad; ++i) Store(sums[i], lines + i * stride + x);
+        if (!slides) continue;
+        Store(quad, slot + x);
+        Store(before + quad, prefix + x);
+      }
+    });
+  }
+
+  // First sums pixels that are a whole vector apart. Each step then halves their spacing, and
+  // adds one more pixel if the side has that bit.
+  HWY_INLINE void SumLine(int loose, const float* ends, float* out, const float* upcoming) {
+    constexpr int kSteps = std::countr_zero(static_cast<unsigned>(kLanes));
+    const int side = box_.side(), width = width_;
+    const Vec scale = Splat(1 / static_cast<float>(side * side));
+    const float* const starts = ends - (across_.terms - 1) * kLanes;
+    const float* odd_ones[kSteps];
+    Vec before[kSteps];
+    HWY_UNROLL(4)
+    for (int step = 0; step < kSteps; ++step) {
+      const int spacing = kLanes / 2 >> step;
+      odd_ones[step] = ends - (side / spacing - 1) * spacing;
+      before[step] = Splat(0);
+    }
+    int x = -(kQuad * across_.quads + 1) * kLanes;
+    const auto early = [&](int i) HWY_ATTR { return Load(starts + x + i * kLanes); };
+    const auto late = [&](int i) HWY_ATTR { return Load(ends + x + i * kLanes); };
+    SlidingSum quads(Row(kRing) - margin_, across_.quads);
+    for (; x < -kLanes; x += kQuad * kLanes) quads.Push(SumOfQuad(late));
+    for (; x < width; x += kQuad * kLanes) {
+      Vec sums[kQuad];
+      const Vec quad = SumOfQuad(late);
+      SumFourWindows(loose, loose < kQuad ? Splat(0) : quads.Sum(), early, late, sums);
+      if (loose >= kQuad) quads.Push(quad);
+      HWY_UNROLL(4)
+      for (int step = 0; step < kSteps; ++step) {
+        const int spacing = kLanes / 2 >> step;
+        const bool odd = spacing == 1 || (side & spacing) != 0;
+        Vec shifted[kQuad];
+        HWY_UNROLL(4)
+        for (int i = 0; i < kQuad; ++i)
+          shifted[i] = ShiftedBack(std::exchange(before[step], sums[i]), sums[i], spacing);
+        HWY_UNROLL(4)
+        for (int i = 0; i < kQuad; ++i) {
+          if (odd) sums[i] += Load(odd_ones[step] + x + i * kLanes);
+        }
+        HWY_UNROLL(4)
+        for (int i = 0; i < kQuad; ++i) sums[i] += shifted[i];
+      }
+      HWY_UNROLL(4)
+      for (int i = 0; i < kQuad; ++i) {
+        const int column = x + i * kLanes;
+        if (column < 0 || column >= width) continue;
+        if (i * kLanes % Image::kPadding == 0) hwy::Prefetch(upcoming + column);
+        hn::Stream(sums[i] * scale, kF, out + column);
+      }
     }
   }
 
@@ -189,6 +282,8 @@ class BoxSums {
   const Image& source_;
   const int width_;
   const int margin_;
+  const Windows down_, across_;
+  const int slots_;
   Image rows_;
 };
 
@@ -198,14 +293,14 @@ void BoxAlongAxis(const BoxAxis& k, const StageIo& io, Range blocks) {
   BoxSums sums(k.params, source);
   ForEachBand(k.params, source, blocks, [&](int plane, Range rows) {
     if (k.vertical) {
-      return sums.Down(plane, rows, [&](int y, Upcoming) {
-        std::copy_n(sums.line(), source.width(), result.Row(plane, y));
+      return sums.Down(plane, rows, [&](int y, const float* line, const float*) {
+        std::copy_n(line, source.width(), result.Row(plane, y));
       });
     }
     for (int y = rows.begin; y < rows.end; ++y) {
-      std::copy_n(source.Row(plane, y), source.width(), sums.line());
-      sums.Across(result.Row(plane, y),
-                  {source.Row(plane, std::min(y + 1, rows.end - 1)), sums.line()});
+      std::copy_n(source.Row(plane, y), source.width(), sums.Line(0));
+      sums.Across(sums.Line(0), result.Row(plane, y),
+                  source.Row(plane, std::min(y + 1, rows.end - 1)));
     }
   });
   hwy::FlushStream();
@@ -215,8 +310,9 @@ void BoxAlongBoth(const Box& box, const StageIo& io, Range blocks) {
   BoxSums sums(box, io.In(0));
   ForEachBand(box, io.In(0), blocks, [&](int plane, Range rows) {
     FilterUnlessOpaque(io.In(0), io.Out(0), plane, rows, box.radius, box.edge, [&](Range some) {
-      sums.Down(plane, some,
-                [&](int y, Upcoming upcoming) { sums.Across(io.Out(0).Row(plane, y), upcoming); });
+      sums.Down(plane, some, [&](int y, float* line, const float* upcoming) {
+        sums.Across(line, io.Out(0).Row(plane, y), upcoming);
+      });
     });
   });
   hwy::FlushStream();
@@ -239,7 +335,7 @@ void PlanBox(const Box& params, Plan& plan) {
   const Box box = {params.side() * plan.info().supersample / 2, params.edge};
   Buffer current = plan.Input(kColour);
   const Shape shape = current.shape;
-  const int blocks = shape.planes() * DivideUp(shape.height, box.side());
+  const int blocks = shape.planes() * DivideUp(shape.height, RowsInBlock(box));
   for (const bool vertical : {true, false}) {
     const char* const name = vertical ? "sum_y" : "sum_x";
     const Buffer next = plan.Create(name, shape);
