@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <utility>
 
+#include "base/instruction_set.h"
 #include "graph/chain.h"
 #include "graph/cpu_executor.h"
 #include "passes/catalogue.h"
@@ -25,6 +28,17 @@ inline Frame RunPass(std::string_view spec, const Frame& frame) {
 
 inline Image ColourAfter(std::string_view spec, const Frame& frame) {
   return RunPass(spec, frame).Get(kColour).Clone();
+}
+
+// For kernels in whose logic the width of a vector plays a part.
+template <class Check>
+void OnEveryInstructionSet(const Check& check) {
+  std::string last;
+  for (const char* widest : {"sse4", "avx2", "avx512"}) {
+    LimitInstructionSet(widest);
+    INFO(InstructionSet());
+    if (std::exchange(last, InstructionSet()) != InstructionSet()) check();
+  }
 }
 
 }  // namespace lensref::test

@@ -21,7 +21,7 @@ Buffer AddDirect(Plan& plan, const Buffer& source, const GaussianBlur& blur) {
   double sum = 0;
   for (int i = -radius; i <= radius; ++i) sum += weight(i);
   std::vector<float> weights;
-  for (int i = -radius; i <= radius; ++i) weights.push_back(static_cast<float>(weight(i) / sum));
+  for (int i = 0; i <= radius; ++i) weights.push_back(static_cast<float>(weight(i) / sum));
   return AddConvolution(plan, source, weights, blur.edge, blur.merged_taps);
 }
 

@@ -30,17 +30,13 @@ Image TableFor(const AxisMap& map) {
   return table;
 }
 
-// Pairs count outwards from the centre, which keeps the kernel symmetric.
 void RoundPairsToSampler(float* centre, int radius) {
   constexpr float kSteps = 256;
   for (int i = 1; i < radius; i += 2) {
-    for (const int side : {-1, 1}) {
-      float& inner = centre[static_cast<ptrdiff_t>(side) * i];
-      float& outer = centre[static_cast<ptrdiff_t>(side) * (i + 1)];
-      const float sum = inner + outer;
-      if (sum > 0) outer = sum * std::round(outer / sum * kSteps) / kSteps;
-      inner = sum - outer;
-    }
+    float& outer = centre[i + 1];
+    const float sum = centre[i] + outer;
+    if (sum > 0) outer = sum * std::round(outer / sum * kSteps) / kSteps;
+    centre[i] = sum - outer;
   }
 }
 
@@ -58,11 +54,13 @@ Shape Resized(Shape shape, bool vertical, int size) {
 
 Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> weights, Edge edge,
                       bool merged_taps) {
-  const int radius = static_cast<int>(weights.size()) / 2;
+  const int radius = static_cast<int>(weights.size()) - 1;
   Image line({2 * radius + 2, 1});
   line.At(0, 0, 0) = static_cast<float>(-radius);
-  std::ranges::copy(weights, line.Row(0, 0) + 1);
-  if (merged_taps) RoundPairsToSampler(line.Row(0, 0) + 1 + radius, radius);
+  float* const centre = line.Row(0, 0) + 1 + radius;
+  std::ranges::copy(weights, centre);
+  if (merged_taps) RoundPairsToSampler(centre, radius);
+  std::reverse_copy(centre + 1, centre + 1 + radius, centre - radius);
   const Buffer table = plan.Table("weights", Share(std::move(line)));
 
   Buffer current = source;
@@ -76,7 +74,7 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> w
               .writes = {next},
               .grain = 128,
               .hardware_filtering = merged_taps},
-             AxisWeights{edge, vertical, true}, WeighAlongAxis);
+             AxisWeights{edge, vertical, true}, ConvolveAlongAxis);
     current = next;
   }
   plan.FuseLastTwo(AxisWeights{edge, true, true}, ConvolveBothAxes);

@@ -9,7 +9,7 @@
 
 namespace lensref {
 
-// Convolves both ways with an odd number of weights, centred on the pixel.
+// Convolves both ways with a symmetric kernel, whose weights go from the centre outwards.
 //
 // With `merged_taps` the GPU reads two pixels in each tap through its bilinear sampler. The
 // sampler's weights have 8 bits, so each pair is first rounded to what it can do, on every backend.

@@ -17,6 +17,7 @@ struct AxisWeights {
 };
 
 void WeighAlongAxis(const AxisWeights& k, const StageIo& io, Range rows);
+void ConvolveAlongAxis(const AxisWeights& k, const StageIo& io, Range rows);
 // A vertical and then a horizontal convolution, in one pass over memory.
 void ConvolveBothAxes(const AxisWeights& k, const StageIo& io, Range rows);
 

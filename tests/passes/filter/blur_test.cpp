@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "tests/passes/filter/direct_sum.h"
 
 namespace lensref::test {
@@ -107,6 +109,34 @@ TEST_CASE("filter.box matches the direct sum") {
         2e-6);
   CHECK(MaxDifference(Filtered("filter.box:radius=150", tall),
                       DirectSum(tall, 150, "clamp", flat)) < 2e-6);
+}
+
+// Each radius splits a window differently among vectors and groups of rows.
+TEST_CASE("filter.box and filter.gaussian match the direct sum along each axis at every radius") {
+  for (const bool across : {true, false}) {
+    const Image line = Noise({across ? 413 : 1, across ? 1 : 413, 4});
+    for (int radius = 1; radius < 140; ++radius) {
+      const Extended extended(line, radius, "mirror");
+      const auto check = [&](const std::string& filter, double sigma) {
+        std::vector<double> weights;
+        for (int i = -radius; i <= radius; ++i)
+          weights.push_back(std::exp(-0.5 * i * i / (sigma * sigma)));
+        const double total = std::reduce(weights.begin(), weights.end());
+        const Image expected = Paint(line.shape(), [&](int plane, int x, int y) {
+          double sum = 0;
+          for (int i = -radius; i <= radius; ++i)
+            sum += weights[i + radius] *
+                   extended.At(plane, x + (across ? i : 0), y + (across ? 0 : i));
+          return sum / total;
+        });
+        const std::string spec = fmt::format("{}radius={},edge=mirror", filter, radius);
+        OnEveryInstructionSet(
+            [&] { CHECK_MESSAGE(MaxDifference(Filtered(spec, line), expected) < 2e-6, spec); });
+      };
+      check("filter.box:", INFINITY);
+      if (radius < 14) check("filter.gaussian:sigma=5,", 5);
+    }
+  }
 }
 
 TEST_CASE("a highlight leaves no residue outside the box or the disc") {

@@ -1,5 +1,4 @@
 // These kernels shuffle lanes, so the width of a vector is part of their logic.
-#include "base/instruction_set.h"
 #include "tests/passes/run_pass.h"
 
 namespace lensref::test {
@@ -13,12 +12,8 @@ TEST_CASE("filters and glare agree on every instruction set") {
         "filter.bilateral", "filter.edges", "filter.resample:scale=1.7", "glare.bloom",
         "glare.streaks", "glare.corona", "glare.flare", "glare.diffraction"}) {
     const Image widest = ColourAfter(spec, frame);
-    for (const std::string narrower : {"avx2", "sse4"}) {
-      LimitInstructionSet(narrower);
-      CHECK_MESSAGE(MaxDifference(ColourAfter(spec, frame), widest) < 2e-6,
-                    spec << " on " << narrower);
-    }
-    LimitInstructionSet("avx512");
+    OnEveryInstructionSet(
+        [&] { CHECK_MESSAGE(MaxDifference(ColourAfter(spec, frame), widest) < 2e-6, spec); });
   }
 }
 

@@ -1,0 +1,187 @@
+// The C++ bodies of AddConvolution. Two pixels that share a weight are added before they are
+// multiplied, which halves the multiplications.
+#include <hwy/cache_control.h>
+
+#include <utility>
+#include <vector>
+
+#include "passes/common/lane_shift-inl.h"
+#include "passes/common/opaque_rows-inl.h"
+#include "passes/common/scratch.h"
+#include "passes/common/separable_kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+namespace {
+
+class Convolution {
+ public:
+  Convolution(const StageIo& io, Edge edge)
+      : source_(io.In(0)),
+        edge_(edge),
+        width_(source_.width()),
+        radius_(io.In(1).width() / 2 - 1),
+        weights_(io.In(1).Row(0, 0) + 1 + radius_),
+        margin_(RoundUp(radius_, kLanes) + (kVectors + 1) * kLanes),
+        rows_(Scratch({width_ + 2 * margin_, kGroup + 1})),
+        inputs_(2 * radius_ + 2 * kGroup) {
+    std::fill_n(Line(kGroup), RoundUp(width_, kLanes), 0.0f);
+  }
+
+  int radius() const { return radius_; }
+  // A row with the margins that Across needs.
+  float* Line(int i) { return rows_.Row(0, i) + margin_; }
+
+  // Calls `done(y, line, upcoming)` for each row, with a row to fetch.
+  template <class Done>
+  void Down(int plane, Range rows, const Done& done) {
+    for (int top = rows.begin; top < rows.end; top += kGroup) {
+      for (int i = 0; i < std::ssize(inputs_); ++i) {
+        const int index = EdgeIndex(top - radius_ + i, source_.height(), edge_);
+        inputs_[i] = index < 0 ? Line(kGroup) : source_.Row(plane, index);
+      }
+      SumGroup();
+      for (int i = 0; i < std::min(kGroup, rows.end - top); ++i)
+        done(top + i, Line(i), inputs_[2 * radius_ + kGroup + i]);
+    }
+  }
+
+  // The caller must FlushStream.
+  void Across(float* line, float* out, const float* upcoming) const {
+    PadRow(line, width_, radius_, edge_);
+    const float* const weights = weights_;
+    const int width = width_, radius = radius_;
+    Vec odd_before = Splat(0);
+    for (int x = -kLanes; x < width; x += kVectors * kLanes) {
+      // One load serves an even tap and an odd one, whose sum comes out a pixel early.
+      Vec even[kVectors], odd[kVectors], left[kVectors];
+      const auto load = [&](int i, int tap) HWY_ATTR { return Load(line + x + i * kLanes + tap); };
+      HWY_UNROLL(4)
+      for (int i = 0; i < kVectors; ++i) {
+        left[i] = load(i, 0);
+        even[i] = left[i] * Splat(weights[0]);
+        odd[i] = Splat(0);
+      }
+      for (int tap = 2; tap <= radius; tap += 2) {
+        HWY_UNROLL(4)
+        for (int i = 0; i < kVectors; ++i) {
+          const Vec right = load(i, tap);
+          odd[i] = hn::MulAdd(left[i] + right, Splat(weights[tap - 1]), odd[i]);
+          left[i] = load(i, -tap);
+          even[i] = hn::MulAdd(left[i] + right, Splat(weights[tap]), even[i]);
+        }
+      }
+      HWY_UNROLL(4)
+      for (int i = 0; i < kVectors; ++i) {
+        if (radius % 2 == 1)
+          odd[i] = hn::MulAdd(left[i] + load(i, radius + 1), Splat(weights[radius]), odd[i]);
+        const Vec sum = even[i] + ShiftedBack(std::exchange(odd_before, odd[i]), odd[i], 1);
+        const int column = x + i * kLanes;
+        if (column < 0 || column >= width) continue;
+        if (i * kLanes % Image::kPadding == 0) hwy::Prefetch(upcoming + column);
+        hn::Stream(sum, kF, out + column);
+      }
+    }
+  }
+
+ private:
+  // Rows that are made together, so that each source row is loaded once for them all.
+  static constexpr int kGroup = 4;
+  // As many as there are registers for.
+  static constexpr int kVectors = kLanes == 16 ? 4 : 3;
+
+  void SumGroup() {
+    const float* const* const rows = inputs_.data() + radius_;
+    const float* const weights = weights_;
+    float* const lines = Line(0);
+    const ptrdiff_t stride = rows_.stride();
+    for (int x = 0, width = width_, radius = radius_; x < width; x += kLanes) {
+      // Rings of the rows that lie `tap` above and below the group's.
+      Vec above[kGroup], below[kGroup], sums[kGroup];
+      HWY_UNROLL(4)
+      for (int i = 0; i < kGroup; ++i) {
+        above[i] = below[i] = Load(rows[i] + x);
+        sums[i] = above[i] * Splat(weights[0]);
+      }
+      for (int first = 0; first < radius; first += kGroup) {
+        HWY_UNROLL(4)
+        for (int turn = 1; turn <= kGroup; ++turn) {
+          const int tap = first + turn;
+          if (tap > radius) break;
+          above[kGroup - turn] = Load(rows[-tap] + x);
+          below[turn - 1] = Load(rows[kGroup - 1 + tap] + x);
+          HWY_UNROLL(4)
+          for (int i = 0; i < kGroup; ++i) {
+            const Vec pair = above[(i + kGroup - turn) % kGroup] + below[(i + turn) % kGroup];
+            sums[i] = hn::MulAdd(pair, Splat(weights[tap]), sums[i]);
+          }
+        }
+      }
+      HWY_UNROLL(4)
+      for (int i = 0; i < kGroup; ++i) Store(sums[i], lines + i * stride + x);
+    }
+  }
+
+  const Image& source_;
+  const Edge edge_;
+  const int width_, radius_;
+  const float* const weights_;  // From the centre outwards.
+  const int margin_;
+  Image rows_;  // The lines, then a row of zeros.
+  std::vector<const float*> inputs_;
+};
+
+void ConvolveAxis(const AxisWeights& k, const StageIo& io, Range rows) {
+  const Image& source = io.In(0);
+  Image& result = io.Out(0);
+  Convolution convolution(io, k.edge);
+  for (int plane = 0; plane < result.planes(); ++plane) {
+    if (k.vertical) {
+      convolution.Down(plane, rows, [&](int y, const float* line, const float*) {
+        std::copy_n(line, result.width(), result.Row(plane, y));
+      });
+      continue;
+    }
+    for (int y = rows.begin; y < rows.end; ++y) {
+      std::copy_n(source.Row(plane, y), result.width(), convolution.Line(0));
+      convolution.Across(convolution.Line(0), result.Row(plane, y),
+                         source.Row(plane, std::min(y + 1, rows.end - 1)));
+    }
+  }
+  hwy::FlushStream();
+}
+
+void ConvolveBoth(const AxisWeights& k, const StageIo& io, Range rows) {
+  Image& result = io.Out(0);
+  Convolution convolution(io, k.edge);
+  for (int plane = 0; plane < result.planes(); ++plane) {
+    FilterUnlessOpaque(
+        io.In(0), result, plane, rows, convolution.radius(), k.edge, [&](Range some) {
+          convolution.Down(plane, some, [&](int y, float* line, const float* upcoming) {
+            convolution.Across(line, result.Row(plane, y), upcoming);
+          });
+        });
+  }
+  hwy::FlushStream();
+}
+
+}  // namespace
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lensref {
+
+HWY_EXPORT(ConvolveAxis);
+HWY_EXPORT(ConvolveBoth);
+
+void ConvolveAlongAxis(const AxisWeights& k, const StageIo& io, Range rows) {
+  HWY_DYNAMIC_DISPATCH(ConvolveAxis)(k, io, rows);
+}
+
+void ConvolveBothAxes(const AxisWeights& k, const StageIo& io, Range rows) {
+  HWY_DYNAMIC_DISPATCH(ConvolveBoth)(k, io, rows);
+}
+
+}  // namespace lensref
+#endif
