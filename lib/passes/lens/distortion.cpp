@@ -4,7 +4,6 @@
 #include "graph/pass.h"
 #include "passes/common/edge.h"
 #include "passes/common/remap.h"
-#include "passes/common/scratch.h"
 
 #ifndef LENSREF_PER_TARGET
 namespace lensref {
@@ -54,15 +53,11 @@ constexpr float kShortStep = 3e-4f;
 }  // namespace lensref
 #endif
 
-#include "passes/common/pixel_colours-inl.h"
+#include "passes/lens/smooth_row-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
-
-struct Offset {
-  Vec x, y;
-};
 
 // How far the lens moves a point, and the symmetric Jacobian of where it puts it.
 struct Bend {
@@ -117,79 +112,33 @@ HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y, const Offset* above) {
   return offset;
 }
 
-// Leaves one row's offsets in `dx` and `dy`. With `warm`, they hold those of the row above.
-// The model is copied, so that stores are known not to change it.
-void FindOffsets(const LensModel k, int y, int width, bool warm, float* dx, float* dy) {
+// In pixels. With `warm`, `above` has the offsets of the row above.
+HWY_INLINE Offset OffsetsAt(const LensModel& k, Vec columns, int y, bool warm, Offset above) {
   const Vec per_pixel = Splat(1 / k.pixels_per_unit);
+  const Vec right = (columns + Splat(0.5f - k.centre.x)) * per_pixel;
   const Vec down = Splat(static_cast<float>(y) + 0.5f - k.centre.y) * per_pixel;
+  above = {above.x * per_pixel, above.y * per_pixel};
+  const Offset offset =
+      k.params.inverse ? Undo(k, right, down) : Apply(k, right, down, warm ? &above : nullptr);
   // Far beyond any picture, but still an int.
-  const auto in_pixels = [&](Vec offset) HWY_ATTR {
-    return hn::Clamp(offset * Splat(k.pixels_per_unit), Splat(-1e8f), Splat(1e8f));
+  const auto in_pixels = [&](Vec units) HWY_ATTR {
+    return hn::Clamp(units * Splat(k.pixels_per_unit), Splat(-1e8f), Splat(1e8f));
   };
-  for (int x = 0; x < width; x += kLanes) {
-    const Vec right = (PixelCentres(x) - Splat(k.centre.x)) * per_pixel;
-    const Offset above = {Load(dx + x) * per_pixel, Load(dy + x) * per_pixel};
-    const Offset offset =
-        k.params.inverse ? Undo(k, right, down) : Apply(k, right, down, warm ? &above : nullptr);
-    Store(in_pixels(offset.x), dx + x);
-    Store(in_pixels(offset.y), dy + x);
-  }
+  return {in_pixels(offset.x), in_pixels(offset.y)};
 }
 
-// The slow way, lane by lane, for taps that leave the image.
-HWY_NOINLINE PixelColours ReadThroughEdge(Edge edge, const Image& colour, int x, int y, Vec dx,
-                                          Vec dy) {
-  int32_t columns[kLanes], rows[kLanes];
-  hn::StoreU(Columns(x) + FloorToInt(dx), kI, columns);
-  hn::StoreU(SplatInt(y) + FloorToInt(dy), kI, rows);
-  const auto corner = [&](int right, int down) HWY_ATTR {
-    float values[4][kLanes];
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const int column = EdgeIndex(columns[lane] + right, colour.width(), edge);
-      const int row = EdgeIndex(rows[lane] + down, colour.height(), edge);
-      for (int c = 0; c < 4; ++c)
-        values[c][lane] = column < 0 || row < 0 ? 0 : colour.At(c, column, row);
-    }
-    return PixelColours{Load(values[0]), Load(values[1]), Load(values[2]), Load(values[3])};
-  };
-  const Vec share_x = dx - hn::Floor(dx);
-  return LerpColours(LerpColours(corner(0, 0), corner(1, 0), share_x),
-                     LerpColours(corner(0, 1), corner(1, 1), share_x), dy - hn::Floor(dy));
-}
-
-HWY_INLINE bool LeavesImage(const Image& colour, int x, int y, Vec dx, Vec dy) {
-  const IntVec column = Columns(x) + FloorToInt(dx);
-  const IntVec row = SplatInt(y) + FloorToInt(dy);
-  return !hn::AllTrue(kI,
-                      hn::And(hn::And(column > SplatInt(-1), column < SplatInt(colour.width() - 1)),
-                              hn::And(row > SplatInt(-1), row < SplatInt(colour.height() - 1))));
-}
-
-HWY_FLATTEN void ReadRow(Edge edge, const Image& colour, int y, const float* dx, const float* dy,
-                         const ResultRow& result) {
-  for (int x = 0; x < colour.width(); x += kLanes) {
-    ColourRow(colour, std::clamp(y + static_cast<int>(dy[x]) + 4, 0, colour.height() - 1))
-        .Prefetch(std::clamp(x + static_cast<int>(dx[x]), 0, colour.width()));
-    const Vec right = Load(dx + x);
-    const Vec down = Load(dy + x);
-    const bool slow = edge != Edge::kClamp && LeavesImage(colour, x, y, right, down);
-    result.Put(x, slow ? ReadThroughEdge(edge, colour, x, y, right, down)
-                       : BilinearColours(colour, x, y, right, down));
-  }
-}
-
-void DistortRows(const LensModel& k, const StageIo& io, Range rows) {
-  const Image& colour = io.In(0);
-  Image scratch = Scratch({colour.width(), 1, 2});
-  float* const dx = scratch.Row(0, 0);
-  float* const dy = scratch.Row(1, 0);
+HWY_FLATTEN void DistortRows(const LensModel& model, const StageIo& io, Range rows) {
+  const LensModel k = model;  // A copy, which stores are known not to change.
+  SmoothRow row(io.In(0), k.params.edge);
   // In a tiny picture, the row above is too far away to be a safe start.
   const bool rows_are_close = k.pixels_per_unit * k.params.zoom > 50;
   for (int y = rows.begin; y < rows.end; ++y) {
-    FindOffsets(k, y, colour.width(), rows_are_close && y > rows.begin, dx, dy);
-    ReadRow(k.params.edge, colour, y, dx, dy, ResultRow(io.Out(0), y));
+    row.FindOffsets(y, [&](Vec columns, const Offset& above) HWY_ATTR {
+      return OffsetsAt(k, columns, y, rows_are_close && y > rows.begin, above);
+    });
+    row.Read(y, io.Out(0));
     for (int c = 0; io.writes.size() > 1 && c < 2; ++c)
-      std::copy_n(scratch.Row(c, 0), colour.width(), io.Out(1).Row(c, y));
+      std::copy_n(row.Offsets(c), io.In(0).width(), io.Out(1).Row(c, y));
   }
 }
 

@@ -1,0 +1,258 @@
+// Reads a row of colour from offsets that change smoothly along it. They are worked out only at
+// knots, one for each vector. The knots give the offsets between them, and also tell beforehand
+// which pixels each vector needs.
+
+#include "passes/common/edge.h"
+#include "passes/common/pixel_colours-inl.h"
+#include "passes/common/scratch.h"
+
+#if defined(LENSREF_PASSES_SMOOTH_ROW_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LENSREF_PASSES_SMOOTH_ROW_INL_H
+#undef LENSREF_PASSES_SMOOTH_ROW_INL_H
+#else
+#define LENSREF_PASSES_SMOOTH_ROW_INL_H
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+
+struct Offset {
+  Vec x, y;
+};
+
+// The slow way, lane by lane, for taps that leave the image.
+inline PixelColours ReadThroughEdge(Edge edge, const Image& colour, int x, int y, Vec dx, Vec dy) {
+  int32_t columns[kLanes], rows[kLanes];
+  hn::StoreU(Columns(x) + FloorToInt(dx), kI, columns);
+  hn::StoreU(SplatInt(y) + FloorToInt(dy), kI, rows);
+  const auto corner = [&](int right, int down) HWY_ATTR {
+    float values[4][kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int column = EdgeIndex(columns[lane] + right, colour.width(), edge);
+      const int row = EdgeIndex(rows[lane] + down, colour.height(), edge);
+      for (int c = 0; c < 4; ++c)
+        values[c][lane] = column < 0 || row < 0 ? 0 : colour.At(c, column, row);
+    }
+    return PixelColours{Load(values[0]), Load(values[1]), Load(values[2]), Load(values[3])};
+  };
+  const Vec share_x = dx - hn::Floor(dx);
+  return LerpColours(LerpColours(corner(0, 0), corner(1, 0), share_x),
+                     LerpColours(corner(0, 1), corner(1, 1), share_x), dy - hn::Floor(dy));
+}
+
+HWY_INLINE bool LeavesImage(const Image& colour, int x, int y, Vec dx, Vec dy) {
+  const IntVec column = Columns(x) + FloorToInt(dx);
+  const IntVec row = SplatInt(y) + FloorToInt(dy);
+  return !hn::AllTrue(kI,
+                      hn::And(hn::And(column > SplatInt(-1), column < SplatInt(colour.width() - 1)),
+                              hn::And(row > SplatInt(-1), row < SplatInt(colour.height() - 1))));
+}
+
+HWY_INLINE Vec Tent(Vec offset) { return hn::Max(Splat(1) - hn::Abs(offset), Splat(0)); }
+
+// Bilinear taps at (x, y) from the pixels of the vector at `first`, as a weighted sum of all the
+// vectors that some lane needs: `columns` in each of kRows rows. With no columns, every lane reads
+// the first one.
+template <int kRows>
+HWY_INLINE PixelColours SumNearby(const ColourRow& colour, ptrdiff_t first, ptrdiff_t stride,
+                                  int columns, Vec x, Vec y) {
+  const auto down = [&](const PixelColours& upper, const PixelColours& middle,
+                        const PixelColours& lower) HWY_ATTR {
+    const PixelColours sum = AddColours(middle, Tent(y - Splat(1)), ScaleColours(upper, Tent(y)));
+    return kRows == 2 ? sum : AddColours(lower, Tent(y - Splat(2)), sum);
+  };
+  if (columns == 0) {
+    const auto at = [&](int row) HWY_ATTR {
+      return colour.Map([&](const float* pixels)
+                            HWY_ATTR { return Splat(pixels[first + row * stride]); });
+    };
+    return down(at(0), at(1), at(kRows - 1));
+  }
+  const auto at = [&](int row) HWY_ATTR {
+    return colour.Map([&](const float* pixels)
+                          HWY_ATTR { return Load(pixels + first + row * stride); });
+  };
+  PixelColours upper = ScaleColours(at(0), Tent(x)), middle = ScaleColours(at(1), Tent(x)),
+               lower = ScaleColours(at(kRows - 1), Tent(x));
+  do {
+    ++first;
+    x -= Splat(1);
+    upper = AddColours(at(0), Tent(x), upper);
+    middle = AddColours(at(1), Tent(x), middle);
+    lower = AddColours(at(kRows - 1), Tent(x), lower);
+  } while (--columns > 1);
+  return down(upper, middle, lower);
+}
+
+// Weights of four knots, for the pixels from the second up to the third.
+class Cubic {
+ public:
+  HWY_INLINE Cubic() {
+    const Vec t = ToFloat(Columns(0)) * Splat(1.0f / kLanes), one = Splat(1), two = Splat(2);
+    weights_[0] = t * (t - one) * (two - t) / Splat(6);
+    weights_[1] = (t + one) * (t - one) * (t - two) / two;
+    weights_[2] = (t + one) * t * (two - t) / two;
+    weights_[3] = (t + one) * t * (t - one) / Splat(6);
+  }
+  HWY_INLINE Vec operator()(const float* knot) const {
+    return hn::MulAdd(Splat(knot[0]), weights_[1], Splat(knot[-1]) * weights_[0]) +
+           hn::MulAdd(Splat(knot[1]), weights_[2], Splat(knot[2]) * weights_[3]);
+  }
+
+ private:
+  Vec weights_[4];
+};
+
+class SmoothRow {
+ public:
+  SmoothRow(const Image& colour, Edge edge)
+      : colour_(colour),
+        edge_(edge),
+        vectors_(DivideUp(colour.width(), kLanes)),
+        rows_(Scratch({colour.width() + 2 * kLanes, 1, kRows})) {}
+
+  // `solve(columns, above)` gives the offsets of row y in pixels. `above` has those of the row that
+  // was done last.
+  template <class Solve>
+  HWY_INLINE void FindOffsets(int y, const Solve& solve) {
+    const auto solve_at = [&](IntVec columns, float* dx, float* dy) HWY_ATTR {
+      const Offset offset = solve(ToFloat(columns), Offset{Load(dx), Load(dy)});
+      Store(offset.x, dx);
+      Store(offset.y, dy);
+    };
+    for (int i = 0; i < vectors_ + 2 * kSpareKnots + 1; i += kLanes)
+      solve_at(Columns(i - kSpareKnots) * SplatInt(kLanes), Row(kKnotsX) + i, Row(kKnotsY) + i);
+    for (int i = 0; i < vectors_; i += kLanes) ChooseWays(i, y);
+
+    const Cubic cubic;
+    const int32_t* const ways = Ints(kWays);
+    const float *const knots_x = Row(kKnotsX) + kSpareKnots, *const knots_y =
+                                                                 Row(kKnotsY) + kSpareKnots;
+    float *const dx = Row(kOffsetsX), *const dy = Row(kOffsetsY);
+    for (int i = 0, vectors = vectors_; i < vectors; ++i) {
+      const int x = i * kLanes;
+      if (HWY_UNLIKELY(ways[i] == kRough)) {
+        solve_at(Columns(x), dx + x, dy + x);
+        continue;
+      }
+      Store(cubic(knots_x + i), dx + x);
+      Store(cubic(knots_y + i), dy + x);
+    }
+  }
+
+  const float* Offsets(int axis) { return Row(axis == 0 ? kOffsetsX : kOffsetsY); }
+
+  HWY_NOINLINE HWY_FLATTEN void Read(int y, Image& result) {
+    const int32_t* const ways = Ints(kWays);
+    const float *const offsets_x = Offsets(0), *const offsets_y = Offsets(1);
+    const float *const lefts = Row(kLefts), *const tops = Row(kTops);
+    const int32_t *const firsts = Ints(kFirsts), *const strides = Ints(kStrides),
+                         *const columns = Ints(kColumns);
+    const ColourRow colour(colour_, 0);
+    const ResultRow out(result, y);
+    for (int i = 0, vectors = vectors_; i < vectors; ++i) {
+      const int x = i * kLanes, first = firsts[i], stride = strides[i];
+      const Vec dx = Load(offsets_x + x) - Splat(lefts[i]);
+      const Vec dy = Load(offsets_y + x) - Splat(tops[i]);
+      if (x % Image::kPadding == 0) colour.Prefetch(first + 3 * stride);
+      if (ways[i] == kTwoRows) {
+        out.Put(x, SumNearby<2>(colour, first, stride, columns[i], dx, dy));
+      } else if (ways[i] == kThreeRows) {
+        out.Put(x, SumNearby<3>(colour, first, stride, columns[i], dx, dy));
+      } else {
+        ReadAnywhere(x, y, out);
+      }
+    }
+  }
+
+ private:
+  // The offsets are for each pixel, and the rest for each vector.
+  enum ScratchRow {
+    kOffsetsX,
+    kOffsetsY,
+    kKnotsX,
+    kKnotsY,
+    kWays,
+    kColumns,
+    kLefts,
+    kTops,
+    kFirsts,
+    kStrides,
+    kRows
+  };
+  // How a vector is read. A rough one cannot be interpolated either.
+  enum Way { kRough, kAnywhere, kTwoRows, kThreeRows };
+  static constexpr int kSpareKnots = 2;  // Before the first vector, and after the last.
+  static constexpr int kMostColumns = 12;
+
+  float* Row(ScratchRow row) { return rows_.Row(row, 0); }
+  int32_t* Ints(ScratchRow row) { return reinterpret_cast<int32_t*>(Row(row)); }
+
+  // What the knots tell of one axis, with a lane for each vector.
+  struct Span {
+    explicit HWY_INLINE Span(const float* knot) {
+      const auto bend = [knot](int i) HWY_ATTR {
+        return (Load(knot + i + 1) - Load(knot + i)) - (Load(knot + i) - Load(knot + i - 1));
+      };
+      const Vec here = Load(knot), next = Load(knot + 1);
+      // The cubic misses by 3/128 of the fourth difference, which is then 1e-5 px or rounding.
+      const Vec tolerance = hn::MulAdd(hn::Abs(here), Splat(4e-6f), Splat(4e-4f));
+      const auto fourth = [&](int i) HWY_ATTR {
+        return hn::Abs(bend(i - 1) + bend(i + 1) - Splat(2) * bend(i));
+      };
+      smooth = hn::And(fourth(0) < tolerance, fourth(1) < tolerance);
+      const Vec bulge =
+          hn::MulAdd(hn::Max(hn::Abs(bend(0)), hn::Abs(bend(1))), Splat(0.125f), tolerance);
+      const Vec last = Lerp(here, next, Splat(1 - 1.0f / kLanes));
+      least = FloorToInt(hn::Min(here, last) - bulge);
+      spread = FloorToInt(hn::Max(here, last) + bulge) - least;
+    }
+    IntVec least, spread;  // Of the offsets' whole parts.
+    Mask smooth;
+  };
+
+  HWY_INLINE void ChooseWays(int i, int y) {
+    const Span across(Row(kKnotsX) + kSpareKnots + i), down(Row(kKnotsY) + kSpareKnots + i);
+    const IntVec left = Columns(i) * SplatInt(kLanes) + across.least;
+    const IntVec right = left + across.spread + SplatInt(kLanes);
+    const IntVec top = SplatInt(y) + down.least, bottom = top + down.spread + SplatInt(1);
+    const auto inside = [](IntVec from, IntVec to, int size)
+                            HWY_ATTR { return hn::And(from > SplatInt(-1), to < SplatInt(size)); };
+    const auto clamped = [&](IntVec from, IntVec to, int size) HWY_ATTR {
+      return hn::And(hn::FirstN(kI, edge_ == Edge::kClamp ? kLanes : 0),
+                     hn::Or(to<SplatInt(1), from> SplatInt(size - 2)));
+    };
+    const auto one_column = clamped(left, right, colour_.width());
+    const auto one_row = clamped(top, bottom, colour_.height());
+    const auto nearby =
+        hn::And(hn::And(across.spread < SplatInt(kMostColumns - 1), down.spread < SplatInt(2)),
+                hn::And(hn::Or(one_column, inside(left, right, colour_.width())),
+                        hn::Or(one_row, inside(top, bottom, colour_.height()))));
+    const IntVec way =
+        hn::IfThenElse(nearby, SplatInt(kTwoRows) + down.spread, SplatInt(kAnywhere));
+    const auto smooth = hn::RebindMask(kI, hn::And(across.smooth, down.smooth));
+    hn::Store(hn::IfThenElse(smooth, way, SplatInt(kRough)), kI, Ints(kWays) + i);
+    hn::Store(hn::IfThenZeroElse(one_column, across.spread + SplatInt(2)), kI, Ints(kColumns) + i);
+    hn::Store(hn::IfThenZeroElse(one_row, SplatInt(colour_.stride())), kI, Ints(kStrides) + i);
+    hn::Store(OffsetsOf(colour_, left, top), kI, Ints(kFirsts) + i);
+    Store(ToFloat(across.least), Row(kLefts) + i);
+    Store(ToFloat(down.least), Row(kTops) + i);
+  }
+
+  HWY_NOINLINE HWY_FLATTEN void ReadAnywhere(int x, int y, const ResultRow& out) {
+    const Vec dx = Load(Offsets(0) + x), dy = Load(Offsets(1) + x);
+    out.Put(x, edge_ != Edge::kClamp && LeavesImage(colour_, x, y, dx, dy)
+                   ? ReadThroughEdge(edge_, colour_, x, y, dx, dy)
+                   : BilinearColours(colour_, x, y, dx, dy));
+  }
+
+  const Image& colour_;
+  const Edge edge_;
+  const int vectors_;
+  Image rows_;
+};
+
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
