@@ -1,4 +1,5 @@
 // A file is written whole or not at all, and what cannot fit is refused.
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -29,25 +30,33 @@ struct Job {
   }
 
   // Sends the signal while a temporary file exists, which is checked with the process frozen.
+  // Returns the signal that ended it.
   int StopWhileWriting(int signal) const {
-    const std::string script = R"script(set -m; "$@" & job=$!; set +m
-      while kill -STOP $job; do
-        until [[ $(cut -d' ' -f3 /proc/$job/stat) != [RSD] ]]; do :; done
-        compgen -G 'out/.*.tmp' && { kill -)script" +
-                               std::to_string(signal) + R"script( $job; kill -CONT $job; break; }
-        kill -CONT $job
-      done
-      wait -f $job)script";
-    for (int attempt = 0; attempt < 20; ++attempt) {
+    const std::string program = test::BinaryPath("lensref").string();
+    const std::string in = (folder / "in.exr").string(), out = (folder / "out/a.exr").string();
+    int status = 0;
+    for (int attempt = 0; attempt < 20 && status == 0; ++attempt) {
       folder.Write("out/a.exr", "old");
-      const int status =
-          Under(script, {"apply", "in.exr", "-o", "out/a.exr", "--compression", "piz"}).status;
-      if (status != 0) return status;
+      const pid_t job = fork();
+      REQUIRE(job >= 0);
+      if (job == 0) {
+        std::signal(SIGINT, SIG_DFL);  // A test that runs in the background ignores it.
+        execl(program.c_str(), "lensref", "apply", in.c_str(), "-o", out.c_str(), "--compression",
+              "piz", nullptr);
+        _exit(127);
+      }
+      for (bool sent = false;; usleep(1000)) {
+        if (!sent) kill(job, SIGSTOP);
+        REQUIRE(waitpid(job, &status, WUNTRACED) == job);
+        if (!WIFSTOPPED(status)) break;
+        sent = FilesLeft() > 1 && kill(job, signal) == 0;
+        kill(job, SIGCONT);
+      }
     }
-    return 0;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   }
 
-  auto FilesLeft() const { return std::distance(fs::directory_iterator(folder / "out"), {}); }
+  ptrdiff_t FilesLeft() const { return std::distance(fs::directory_iterator(folder / "out"), {}); }
   bool OldIsKept() const { return ReadFile(folder / "out/a.exr") == "old"; }
 
   test::TempFolder folder;
@@ -55,7 +64,7 @@ struct Job {
 
 TEST_CASE_FIXTURE(Job, "a stopped write leaves the old file, and only kill -9 leaves a temporary") {
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
-    CHECK(StopWhileWriting(signal) == 128 + signal);
+    CHECK(StopWhileWriting(signal) == signal);
     CHECK(OldIsKept());
     CHECK(FilesLeft() == (signal == SIGKILL ? 2 : 1));
   }
