@@ -1,4 +1,7 @@
-// filter.bilateral: the direct sum over a square window.
+// filter.bilateral: the direct sum over a square window. Two pixels weigh each other alike, so each
+// pair's weight is worked out once, from the upper or left one.
+#include <array>
+
 #include "graph/pass.h"
 #include "passes/common/edge.h"
 #include "passes/common/scratch.h"
@@ -37,72 +40,153 @@ struct Smooth {
 #endif
 
 #include "base/logarithm-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
-// Weights below 2 to this power are 0, which keeps denormals and NaN out of the sums.
+// Weights below 2 to this power are 0, which keeps denormals out of the sums.
 constexpr float kLeastPower = -100;
 
-// The source's `rows`, with `radius` more pixels on every side.
-Image PaddedStrip(const Smooth& k, const Image& source, Range rows) {
-  Image strip =
-      Scratch({source.width() + 2 * k.radius + kLanes, rows.end - rows.begin + 2 * k.radius, 4});
-  for (int plane = 0; plane < 4; ++plane) {
-    for (int y = 0; y < strip.height(); ++y) {
-      float* const row = strip.Row(plane, y) + k.radius;
-      const int index = EdgeIndex(rows.begin - k.radius + y, source.height(), k.edge);
-      if (index < 0) std::fill_n(row, source.width(), 0.0f);
-      if (index >= 0) std::copy_n(source.Row(plane, index), source.width(), row);
-      PadRow(row, source.width(), k.radius, k.edge);
-    }
-  }
-  return strip;
-}
+// The weighted colours of a row's pixels so far, and their weights.
+class RowSums {
+ public:
+  HWY_INLINE RowSums(float* red, ptrdiff_t plane) : red_(red), plane_(plane) {}
 
-// (x, y) is the window's corner in the strip. `spatial` has the power for each place in the window.
-HWY_INLINE void SmoothAt(const Smooth& k, const Image& strip, const float* spatial, int x, int y,
-                         Vec (&mean)[4]) {
-  Vec centre[3];
-  HWY_UNROLL(3)
-  for (int c = 0; c < 3; ++c) centre[c] = Load(strip.Row(c, y + k.radius) + x + k.radius);
-  Vec sums[] = {Splat(0), Splat(0), Splat(0), Splat(0)};
-  Vec total = Splat(0);
-  for (int dy = 0; dy <= 2 * k.radius; ++dy) {
-    for (int dx = 0; dx <= 2 * k.radius; ++dx) {
-      Vec seen[4];
-      HWY_UNROLL(4)
-      for (int c = 0; c < 4; ++c) seen[c] = Load(strip.Row(c, y + dy) + x + dx);
-      const Vec red = seen[0] - centre[0], green = seen[1] - centre[1], blue = seen[2] - centre[2];
-      const Vec difference2 = hn::MulAdd(red, red, hn::MulAdd(green, green, blue * blue));
-      const Vec power = hn::MulAdd(difference2, Splat(k.per_colour2), Splat(*spatial++));
-      const Mask counts = power > Splat(kLeastPower);
-      const Vec weight = Exp2(hn::IfThenElseZero(counts, power));
-      total = hn::IfThenElse(counts, total + weight, total);
-      HWY_UNROLL(4)
-      for (int c = 0; c < 4; ++c)
-        sums[c] = hn::IfThenElse(counts, hn::MulAdd(seen[c], weight, sums[c]), sums[c]);
+  HWY_INLINE Vec Get(int plane, int x) const { return Load(red_ + plane * plane_ + x); }
+  HWY_INLINE void Set(int x, const PixelColours& sum, Vec total) const {
+    const Vec values[] = {sum.r, sum.g, sum.b, sum.a, total};
+    for (int c = 0; c < 5; ++c) Store(values[c], red_ + c * plane_ + x);
+  }
+  HWY_INLINE void Add(int x, const PixelColours& sum, Vec total) const {
+    Set(x, AddColours(sum, Splat(1), {Get(0, x), Get(1, x), Get(2, x), Get(3, x)}),
+        total + Get(4, x));
+  }
+
+ private:
+  float* red_;
+  ptrdiff_t plane_;
+};
+
+// Keeps the last radius + 1 rows of the source, padded, and their sums.
+class Smoother {
+ public:
+  Smoother(const Smooth& k, const Image& source)
+      : k_(k),
+        source_(source),
+        width_(source.width()),
+        reach_(RoundUp(k.radius, kLanes)),
+        margin_(2 * reach_ + kLanes),
+        rows_(Scratch({width_ + 2 * margin_, k.radius + 1 + DivideUp(kBatch, kPlanes), kPlanes})) {}
+
+  // Each pixel starts with itself, at a weight of 1.
+  void Enter(int y) {
+    const int index = EdgeIndex(y, source_.height(), k_.edge);
+    for (int c = 0; c < 4; ++c) {
+      if (index < 0) std::fill_n(Row(c, y), width_, 0.0f);
+      if (index >= 0) std::copy_n(source_.Row(c, index), width_, Row(c, y));
+      PadRow(Row(c, y), width_, margin_, k_.edge);
+    }
+    for (int x = -reach_; x < width_ + reach_; x += kLanes)
+      SumsOf(y).Set(x, ColoursOf(y).At(margin_ + x), Splat(1));
+  }
+
+  // Lets the pixels of two rows weigh one another.
+  void Pair(int upper, int lower) {
+    for (int dx = upper == lower ? 1 : -k_.radius; dx <= k_.radius; dx += kBatch) {
+      const Range across = {dx, std::min(dx + kBatch, k_.radius + 1)};
+      WeighLower(upper, lower, across);
+      GiveBack(upper, lower, across);
     }
   }
-  HWY_UNROLL(4)
-  for (int c = 0; c < 4; ++c) mean[c] = sums[c] / total;
-}
+
+  void Finish(int y, const ResultRow& result) {
+    const RowSums sums = SumsOf(y);
+    for (int x = 0; x < width_; x += kLanes) {
+      const auto mean = [&](int c) HWY_ATTR { return sums.Get(c, x) / sums.Get(4, x); };
+      result.Put(x, {mean(0), mean(1), mean(2), mean(3)});
+    }
+  }
+
+ private:
+  static constexpr int kPlanes = 9;  // Four of colour, then the sums.
+  static constexpr int kBatch = 18;  // Offsets whose weights are kept at once.
+
+  int Slot(int y) const { return (y + k_.radius) % (k_.radius + 1); }
+  float* Row(int plane, int y) { return rows_.Row(plane, Slot(y)) + margin_; }
+  ColourRow ColoursOf(int y) const { return {rows_, Slot(y)}; }
+  RowSums SumsOf(int y) { return {Row(4, y), Row(1, y) - Row(0, y)}; }
+  std::array<float*, kBatch> WeightRows() {
+    std::array<float*, kBatch> weights;
+    for (int i = 0; i < kBatch; ++i)
+      weights[i] = rows_.Row(i % kPlanes, k_.radius + 1 + i / kPlanes) + margin_;
+    return weights;
+  }
+
+  HWY_FLATTEN void WeighLower(int upper, int lower, Range across) {
+    const ColourRow centres = ColoursOf(upper), others = ColoursOf(lower);
+    const RowSums sums = SumsOf(upper);
+    const auto weights = WeightRows();
+    const int count = across.end - across.begin, dy = lower - upper, margin = margin_;
+    const Vec per_colour2 = Splat(k_.per_colour2);
+    float spatial[kBatch];
+    for (int i = 0, dx = across.begin; i < count; ++i, ++dx)
+      spatial[i] = k_.per_pixel2 * static_cast<float>(dx * dx + dy * dy);
+    for (int x = -reach_, end = width_ + reach_; x < end; x += kLanes) {
+      const PixelColours centre = centres.At(margin + x);
+      const int first = margin + x + across.begin;
+      // Two short loops hide their latency better than a long one.
+      Vec powers[kBatch];
+      for (int i = 0; i < count; ++i) {
+        const PixelColours seen = others.At(first + i);
+        const Vec red = seen.r - centre.r, green = seen.g - centre.g, blue = seen.b - centre.b;
+        const Vec difference2 = hn::MulAdd(red, red, hn::MulAdd(green, green, blue * blue));
+        powers[i] = hn::MulAdd(difference2, per_colour2, Splat(spatial[i]));
+      }
+      PixelColours sum = NoColours();
+      Vec total = Splat(0);
+      for (int i = 0; i < count; ++i) {
+        const Vec weight = hn::IfThenElseZero(powers[i] > Splat(kLeastPower), Exp2(powers[i]));
+        Store(weight, weights[i] + x);
+        sum = AddColours(others.At(first + i), weight, sum);
+        total += weight;
+      }
+      sums.Add(x, sum, total);
+    }
+  }
+
+  HWY_FLATTEN void GiveBack(int upper, int lower, Range across) {
+    const ColourRow others = ColoursOf(upper);
+    const RowSums sums = SumsOf(lower);
+    const auto weights = WeightRows();
+    for (int x = 0, width = width_, margin = margin_; x < width; x += kLanes) {
+      PixelColours sum = NoColours();
+      Vec total = Splat(0);
+      for (int dx = across.begin; dx < across.end; ++dx) {
+        const Vec weight = Load(weights[dx - across.begin] + x - dx);
+        sum = AddColours(others.At(margin + x - dx), weight, sum);
+        total += weight;
+      }
+      sums.Add(x, sum, total);
+    }
+  }
+
+  const Smooth k_;
+  const Image& source_;
+  const int width_, reach_, margin_;
+  Image rows_;
+};
 
 void SmoothRows(const Smooth& k, const StageIo& io, Range rows) {
-  std::vector<float> spatial;
-  for (int dy = -k.radius; dy <= k.radius; ++dy) {
-    for (int dx = -k.radius; dx <= k.radius; ++dx)
-      spatial.push_back(k.per_pixel2 * static_cast<float>(dx * dx + dy * dy));
-  }
-  const Image strip = PaddedStrip(k, io.In(0), rows);
-  Image& result = io.Out(0);
-  for (int y = rows.begin; y < rows.end; ++y) {
-    for (int x = 0; x < result.width(); x += kLanes) {
-      Vec mean[4];
-      SmoothAt(k, strip, spatial.data(), x, y - rows.begin, mean);
-      for (int c = 0; c < 4; ++c) Store(mean[c], result.Row(c, y) + x);
+  Smoother smoother(k, io.In(0));
+  for (int y = rows.begin - k.radius; y < rows.begin; ++y) smoother.Enter(y);
+  for (int y = rows.begin - k.radius; y < rows.end; ++y) {
+    smoother.Enter(y + k.radius);
+    for (int lower = std::max(y, rows.begin); lower <= y + k.radius; ++lower) {
+      if (y >= rows.begin || lower < rows.end) smoother.Pair(y, lower);
     }
+    if (y >= rows.begin) smoother.Finish(y, ResultRow(io.Out(0), y));
   }
 }
 
@@ -126,7 +210,11 @@ void PlanBilateral(const Bilateral& params, Plan& plan) {
   const Buffer colour = plan.Input(kColour);
   const Buffer result = plan.Create("result", colour.shape);
   plan.Add(
-      {.name = "smooth", .shader = "filter/bilateral.hlsl", .reads = {colour}, .writes = {result}},
+      {.name = "smooth",
+       .shader = "filter/bilateral.hlsl",
+       .reads = {colour},
+       .writes = {result},
+       .grain = 64},
       Smooth{params.radius * scale, params.edge, PowerPerSquare(1.0 * params.sigma_space * scale),
              PowerPerSquare(params.sigma_range)},
       HWY_DYNAMIC_DISPATCH(SmoothRows));

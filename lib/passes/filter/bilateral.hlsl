@@ -5,7 +5,7 @@
 Texture2D<float4> colour : register(t0);
 RWTexture2D<float4> result : register(u0);
 
-// Weights below 2 to this power are 0, which keeps denormals and NaN out of the sums.
+// Weights below 2 to this power are 0, which keeps denormals out of the sums.
 static const float LEAST_POWER = -100.0f;
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
