@@ -1,6 +1,9 @@
 // lens.chromatic. Each wavelength has its own magnification. Taps along the line to the centre
 // stand for the spectrum, and each channel weights them by a tent about its own place in it.
+#include <hwy/cache_control.h>
+
 #include "graph/pass.h"
+#include "passes/common/edge.h"
 #include "passes/common/scratch.h"
 
 #ifndef LENSREF_PER_TARGET
@@ -39,47 +42,92 @@ namespace {
 // Red, green, blue and alpha, in steps from green.
 constexpr int kPlaces[] = {-1, 0, 1, 0};
 
-// row[x + dx], where most vectors have the same whole part of dx in every lane.
-HWY_INLINE Vec LinearAlongRow(const float* row, int width, int x, Vec dx) {
-  const IntVec whole = FloorToInt(dx);
-  const Vec share = dx - hn::Floor(dx);
-  const int first = hn::GetLane(whole);
-  if (hn::AllTrue(kI, whole == SplatInt(first))) {
-    return Lerp(LoadClamped(row, x + first, width), LoadClamped(row, x + first + 1, width), share);
+// One magnification. Along a row, the whole part of its offset stays the same for many vectors.
+class Tap {
+ public:
+  Tap(float scale, float centre, int width) : scale_(scale), centre_(centre) {
+    for (int x = 0; x < width; x += kLanes) {
+      const IntVec wholes = FloorToInt((PixelCentres(x) - Splat(centre)) * Splat(scale));
+      std::optional<int> whole = hn::GetLane(wholes);
+      if (!hn::AllTrue(kI, wholes == SplatInt(*whole))) whole.reset();
+      if (runs_.empty() || runs_.back().whole != whole) runs_.push_back({x, whole});
+      runs_.back().end = x + kLanes;
+    }
   }
-  const IntVec left = Columns(x) + whole;
-  return Lerp(Gather(row, ClampIndex(left, width)),
-              Gather(row, ClampIndex(left + SplatInt(1), width)), share);
-}
 
-// A channel's taps differ only in scale, so each is a blend of two rows and then of two columns.
-void DisperseRows(const Dispersion& k, const StageIo& io, Range rows) {
-  const Image& colour = io.In(0);
-  const int width = colour.width();
-  Image line = Scratch({width, 1});
-  for (int y = rows.begin; y < rows.end; ++y) {
-    for (int c = 0; c < 4; ++c) {
-      float* const sum = io.Out(0).Row(c, y);
-      for (int i = 1 - k.steps; i < k.steps; ++i) {
-        const float scale = static_cast<float>(kPlaces[c] * k.steps + i) * k.scale_per_tap;
-        const float dy = (static_cast<float>(y) + 0.5f - k.centre.y) * scale;
-        const int top = y + static_cast<int>(std::floor(dy));
-        const float* const upper = colour.Row(c, std::clamp(top, 0, colour.height() - 1));
-        const float* const lower = colour.Row(c, std::clamp(top + 1, 0, colour.height() - 1));
-        const Vec down = Splat(dy - std::floor(dy));
-        for (int x = 0; x < width; x += kLanes)
-          Store(Lerp(Load(upper + x), Load(lower + x), down), line.Row(0, 0) + x);
+  float scale() const { return scale_; }
 
-        const Vec weight = Splat(static_cast<float>(k.steps - std::abs(i)) /
-                                 static_cast<float>(k.steps * k.steps));
-        for (int x = 0; x < width; x += kLanes) {
-          const Vec dx = (PixelCentres(x) - Splat(k.centre.x)) * Splat(scale);
-          const Vec tap = LinearAlongRow(line.Row(0, 0), width, x, dx);
-          Store(hn::MulAdd(tap, weight, i == 1 - k.steps ? Splat(0) : Load(sum + x)), sum + x);
-        }
+  // sum = so_far + weight · this tap of a padded line
+  void Add(const float* line, Vec weight, const float* so_far, float* sum) const {
+    const Vec scale = Splat(scale_), centre = Splat(centre_);
+    Vec from_centre = PixelCentres(0) - centre;
+    int x = 0;
+    for (const Run run : runs_) {
+      const auto add = [&](const auto& read) HWY_ATTR {
+        for (; x < run.end; x += kLanes, from_centre += Splat(kLanes))
+          Store(hn::MulAdd(read(from_centre * scale), weight, Load(so_far + x)), sum + x);
+      };
+      if (run.whole) {
+        const float* const left = line + *run.whole;
+        const Vec whole = ToFloat(SplatInt(*run.whole));
+        add([&](Vec dx) HWY_ATTR { return Lerp(Load(left + x), Load(left + x + 1), dx - whole); });
+      } else {
+        add([&](Vec dx) HWY_ATTR {
+          const IntVec left = Columns(x) + FloorToInt(dx);
+          return Lerp(Gather(line, left), Gather(line + 1, left), dx - hn::Floor(dx));
+        });
       }
     }
   }
+
+ private:
+  struct Run {
+    int end;
+    std::optional<int> whole;  // Unless it differs between lanes.
+  };
+
+  float scale_, centre_;
+  std::vector<Run> runs_;
+};
+
+// A channel's taps differ only in scale, so each is a blend of two rows and then of two columns.
+HWY_FLATTEN void DisperseRows(const Dispersion& k, const StageIo& io, Range rows) {
+  const Image& colour = io.In(0);
+  const int width = colour.width(), last_row = colour.height() - 1, outermost = 2 * k.steps - 1;
+  std::vector<Tap> taps;
+  for (int i = -outermost; i <= outermost; ++i)
+    taps.emplace_back(static_cast<float>(i) * k.scale_per_tap, k.centre.x, width);
+  const float farthest = std::abs(k.centre.x) + static_cast<float>(width + kLanes);
+  const int reach = static_cast<int>(farthest * std::abs(taps.front().scale())) + 2;
+  const int margin = RoundUp(reach, kLanes) + kLanes;
+  Image scratch = Scratch({width + 2 * margin, 3});
+  float *const line = scratch.Row(0, 0) + margin, *const sum = scratch.Row(0, 1);
+  float* const zeros = scratch.Row(0, 2);
+  std::fill_n(zeros, width, 0.0f);
+  for (int c = 0; c < 4; ++c) {
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int i = 1 - k.steps; i < k.steps; ++i) {
+        const Tap& tap = taps[outermost + kPlaces[c] * k.steps + i];
+        const float dy = (static_cast<float>(y) + 0.5f - k.centre.y) * tap.scale();
+        const int top = y + static_cast<int>(std::floor(dy));
+        const auto row = [&](int down) {
+          return colour.Row(c, std::clamp(top + down, 0, last_row));
+        };
+        const float *const upper = row(0), *const lower = row(1);
+        const Vec down = Splat(dy - std::floor(dy));
+        for (int x = 0; x < width; x += kLanes)
+          Store(Lerp(Load(upper + x), Load(lower + x), down), line + x);
+        PadRow(line, width, reach, Edge::kClamp);
+
+        const Vec weight = Splat(static_cast<float>(k.steps - std::abs(i)) /
+                                 static_cast<float>(k.steps * k.steps));
+        tap.Add(line, weight, i == 1 - k.steps ? zeros : sum, sum);
+      }
+      float* const out = io.Out(0).Row(c, y);
+      for (int x = 0; x < width; x += kLanes) hn::Stream(Load(sum + x), kF, out + x);
+    }
+  }
+  hwy::FlushStream();
 }
 
 }  // namespace
@@ -98,10 +146,13 @@ void PlanChromatic(const Chromatic& params, Plan& plan) {
   const float scale = params.shift * info.Size().x / (Length(info.Size()) / 2);
   const Buffer colour = plan.Input(kColour);
   const Buffer result = plan.Create("result", colour.shape);
-  plan.Add(
-      {.name = "disperse", .shader = "lens/chromatic.hlsl", .reads = {colour}, .writes = {result}},
-      Dispersion{info.Centre(), scale / static_cast<float>(params.steps), params.steps},
-      HWY_DYNAMIC_DISPATCH(DisperseRows));
+  plan.Add({.name = "disperse",
+            .shader = "lens/chromatic.hlsl",
+            .reads = {colour},
+            .writes = {result},
+            .grain = 48},
+           Dispersion{info.Centre(), scale / static_cast<float>(params.steps), params.steps},
+           HWY_DYNAMIC_DISPATCH(DisperseRows));
   plan.Output(kColour, result);
 }
 

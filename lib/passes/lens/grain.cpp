@@ -1,6 +1,7 @@
 // lens.grain. Value noise on a lattice that is a pure function of seed, frame and place. It scales
 // colour by a factor that is symmetric about 1, so the mean is kept and black stays black.
 #include "graph/pass.h"
+#include "passes/common/scratch.h"
 
 #ifndef LENSREF_PER_TARGET
 namespace lensref {
@@ -59,45 +60,80 @@ HWY_INLINE Vec NoiseOf(UintVec hash, int channel) {
   return ToFloat(hn::BitCast(kI, bits)) - Splat(511.5f);
 }
 
-// The two lattice points around a place, with weights that keep the variance the same between them.
-struct Between {
-  HWY_INLINE Between(Vec place, uint32_t step)
-      : first(hn::BitCast(kU, FloorToInt(place)) * hn::Set(kU, step)),
-        second(first + hn::Set(kU, step)) {
+// Of the two lattice points around a place. They keep the variance the same between the points.
+struct Weights {
+  HWY_INLINE explicit Weights(Vec place) {
     const Vec share = place - hn::Floor(place);
     const Vec gain = Splat(1) / Length(share, Splat(1) - share);
-    first_weight = (Splat(1) - share) * gain;
-    second_weight = share * gain;
+    first = (Splat(1) - share) * gain;
+    second = share * gain;
+  }
+  Vec first, second;
+};
+
+// The last two rows of the lattice, each interpolated to the picture's columns.
+class LatticeRows {
+ public:
+  LatticeRows(const GrainField& k, int width)
+      : key_(k.key), width_(width), rows_(Scratch({width, 3, 3})) {
+    for (int x = 0; x < width; x += kLanes) {
+      const Vec place = (ToFloat(Columns(x)) - Splat(k.origin.x)) * Splat(k.cells_per_pixel);
+      hn::Store(hn::BitCast(kU, FloorToInt(place)) * hn::Set(kU, kColumnStep), kU,
+                rows_.UintRow(0, kColumns) + x);
+      const Weights weights(place);
+      Store(weights.first, rows_.Row(1, kColumns) + x);
+      Store(weights.second, rows_.Row(2, kColumns) + x);
+    }
   }
 
-  UintVec first, second;
-  Vec first_weight, second_weight;
+  std::array<const float*, 3> Get(int row) {
+    const int slot = row & 1;
+    float* const noise[] = {rows_.Row(0, slot), rows_.Row(1, slot), rows_.Row(2, slot)};
+    if (std::exchange(held_[slot], row) != row) {
+      const UintVec key = Scramble(hn::Set(kU, static_cast<uint32_t>(row) * kRowStep ^ key_));
+      const uint32_t* const cells = rows_.UintRow(0, kColumns);
+      const float *const first = rows_.Row(1, kColumns), *const second = rows_.Row(2, kColumns);
+      for (int x = 0, width = width_; x < width; x += kLanes) {
+        const UintVec cell = hn::Load(kU, cells + x);
+        const UintVec left = Scramble(hn::Xor(key, cell));
+        const UintVec right = Scramble(hn::Xor(key, cell + hn::Set(kU, kColumnStep)));
+        for (int c = 0; c < 3; ++c) {
+          Store(hn::MulAdd(NoiseOf(left, c), Load(first + x), NoiseOf(right, c) * Load(second + x)),
+                noise[c] + x);
+        }
+      }
+    }
+    return {noise[0], noise[1], noise[2]};
+  }
+
+ private:
+  static constexpr int kColumns = 2;  // The row that has each column's cell and weights.
+
+  uint32_t key_;
+  int width_;
+  Image rows_;
+  std::optional<int> held_[2];
 };
 
 void GrainRows(const GrainField& k, const StageIo& io, Range rows) {
+  const int width = io.Out(0).width();
+  const Vec own = Splat(k.own), shared = Splat(k.common);
+  LatticeRows lattice(k, width);
   for (int y = rows.begin; y < rows.end; ++y) {
+    const float place = (static_cast<float>(y) - k.origin.y) * k.cells_per_pixel;
+    const auto upper = lattice.Get(static_cast<int>(std::floor(place)));
+    const auto lower = lattice.Get(static_cast<int>(std::floor(place)) + 1);
+    const Weights down{Splat(place)};
     const ColourRow colour(io.In(0), y);
     const ResultRow result(io.Out(0), y);
-    const Between down(Splat((static_cast<float>(y) - k.origin.y) * k.cells_per_pixel), kRowStep);
-    const UintVec upper = Scramble(hn::Xor(down.first, hn::Set(kU, k.key)));
-    const UintVec lower = Scramble(hn::Xor(down.second, hn::Set(kU, k.key)));
-    for (int x = 0; x < io.Out(0).width(); x += kLanes) {
-      const Between across((ToFloat(Columns(x)) - Splat(k.origin.x)) * Splat(k.cells_per_pixel),
-                           kColumnStep);
-      const UintVec hashes[] = {
-          Scramble(hn::Xor(upper, across.first)), Scramble(hn::Xor(upper, across.second)),
-          Scramble(hn::Xor(lower, across.first)), Scramble(hn::Xor(lower, across.second))};
+    for (int x = 0; x < width; x += kLanes) {
       const auto noise = [&](int c) HWY_ATTR {
-        const Vec top = hn::MulAdd(NoiseOf(hashes[0], c), across.first_weight,
-                                   NoiseOf(hashes[1], c) * across.second_weight);
-        const Vec bottom = hn::MulAdd(NoiseOf(hashes[2], c), across.first_weight,
-                                      NoiseOf(hashes[3], c) * across.second_weight);
-        return hn::MulAdd(top, down.first_weight, bottom * down.second_weight);
+        return hn::MulAdd(Load(upper[c] + x), down.first, Load(lower[c] + x) * down.second);
       };
       const Vec red = noise(0), green = noise(1), blue = noise(2);
-      const Vec common = hn::MulAdd(red + green + blue, Splat(k.common), Splat(1));
-      const auto gain = [&](Vec own) HWY_ATTR {
-        return hn::Clamp(hn::MulAdd(own, Splat(k.own), common), Splat(0), Splat(2));
+      const Vec common = hn::MulAdd(red + green + blue, shared, Splat(1));
+      const auto gain = [&](Vec value) HWY_ATTR {
+        return hn::Clamp(hn::MulAdd(value, own, common), Splat(0), Splat(2));
       };
       const PixelColours seen = colour.At(x);
       result.Put(x, {seen.r * gain(red), seen.g * gain(green), seen.b * gain(blue), seen.a});
@@ -129,7 +165,11 @@ void PlanGrain(const Grain& params, Plan& plan) {
 
   const Buffer colour = plan.Input(kColour);
   const Buffer result = plan.Create("result", colour.shape);
-  plan.Add({.name = "grain", .shader = "lens/grain.hlsl", .reads = {colour}, .writes = {result}},
+  plan.Add({.name = "grain",
+            .shader = "lens/grain.hlsl",
+            .reads = {colour},
+            .writes = {result},
+            .grain = 48},
            GrainField{info.Centre() - info.Size() * 0.5f, 1 / std::max(pixels, 1.0f),
                       own * deviation, common * deviation, key},
            HWY_DYNAMIC_DISPATCH(GrainRows));
@@ -144,8 +184,10 @@ PassType GrainPass() {
       .summary = "Film grain, new in every frame",
       .description =
           "Smooth noise from an integer hash of seed, frame number and place, so every backend and "
-          "every shard of a sequence makes the same pattern. It multiplies colour and keeps the "
-          "mean. It does not depend on brightness as a real emulsion's does, and black has none.",
+          "every shard of a sequence makes the same pattern. It multiplies colour by 0 to 2, which "
+          "keeps the "
+          "mean, and holds the deviation below `amount` from about 0.4 up. It does not depend on "
+          "brightness as a real emulsion's does, and black has none.",
       .exercises = {"size=0.03", "amount=0.6,colour=1,seed=7"},
   });
 }

@@ -26,21 +26,19 @@ struct SumGain {
 }  // namespace lensref
 #endif
 
-#include "base/simd-inl.h"
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
 void AddFramesRows(const SumGain& k, const StageIo& io, Range rows) {
-  Image& sum = io.Out(0);
-  for (int c = 0; c < sum.planes(); ++c) {
-    for (int y = rows.begin; y < rows.end; ++y) {
-      for (int x = 0; x < sum.width(); x += kLanes) {
-        Store((Load(io.In(0).Row(c, y) + x) + Load(io.In(1).Row(c, y) + x)) * Splat(k.gain),
-              sum.Row(c, y) + x);
-      }
-    }
+  const Vec gain = Splat(k.gain);
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const ColourRow first(io.In(0), y), second(io.In(1), y);
+    const ResultRow result(io.Out(0), y);
+    for (int x = 0; x < io.Out(0).width(); x += kLanes)
+      result.Put(x, ScaleColours(AddColours(first.At(x), Splat(1), second.At(x)), gain));
   }
 }
 

@@ -35,18 +35,20 @@ namespace {
 
 class Convolver {
  public:
-  Convolver(const Convolution& k, const StageIo& io)
+  Convolver(const Convolution& k, const StageIo& io, Range rows)
       : k_(k), io_(io), weights_(static_cast<size_t>(io.In(kOffsets).width()) * kLanes) {
     const Image& offsets = io.In(kOffsets);
     for (int i = 0; i < offsets.width(); ++i) {
       taps_.push_back(
           {static_cast<int>(offsets.At(0, i, 0)), static_cast<int>(offsets.At(1, i, 0))});
     }
+    for (int x = 0; x < io.In(kSource).width(); x += kLanes)
+      used_before_.push_back(used_before_.back() + (IsEmpty(x, rows) ? 0 : 1));
   }
 
   template <int kChannels>
   void Run(int x, int y) {
-    const int count = MixWeights(BankRow(x, y));
+    const int count = SeesNothing(x) ? 0 : MixWeights(BankRow(x, y));
     const Planes<kChannels> sum = IsInner(io_.In(kSource), x, y, k_.reach)
                                       ? Sum<kChannels, InnerPixels>(x, y, count)
                                       : Sum<kChannels, ClampedPixels>(x, y, count);
@@ -56,6 +58,25 @@ class Convolver {
   }
 
  private:
+  // Whether the source is 0 in a column of vectors, as far as `rows` reach. Most of a slab is.
+  bool IsEmpty(int x, Range rows) const {
+    const Image& source = io_.In(kSource);
+    const Mask inside = Inside(x, source.width());
+    const int end = std::min(rows.end + k_.reach, source.height());
+    for (int y = std::max(rows.begin - k_.reach, 0); y < end; ++y) {
+      for (int c = 0; c < source.channels(); ++c) {
+        if (Any(hn::AndNot(Load(source.Row(c, y) + x) == Splat(0), inside))) return false;
+      }
+    }
+    return true;
+  }
+
+  HWY_INLINE bool SeesNothing(int x) const {
+    const size_t end = DivideUp(x + k_.reach, kLanes) + 1;
+    return used_before_[std::max(x - k_.reach, 0) / kLanes] ==
+           used_before_[std::min(end, used_before_.size() - 1)];
+  }
+
   HWY_INLINE Vec BankRow(int x, int y) const {
     const Image& map = io_.In(kRadius);
     const Vec radius = hn::Abs(ClampedPixels(map, x, y).Read(map.Row(0, 0)));
@@ -90,15 +111,22 @@ class Convolver {
   template <int kChannels, class Pixels>
   HWY_INLINE Planes<kChannels> Sum(int x, int y, int count) const {
     const Image& source = io_.In(kSource);
-    auto sum = Planes<kChannels>::Zero();
-    const float* weight = weights_.data();
-    for (int i = 0; i < count; ++i, weight += kLanes) {
+    const auto add = [&](int i, Planes<kChannels>& sum) HWY_ATTR {
       const Pixels pixels(source, x + taps_[i].x, y + taps_[i].y);
+      const Vec weight = Load(weights_.data() + ptrdiff_t{i} * kLanes);
       HWY_UNROLL(4) for (int c = 0; c < kChannels; ++c) {
-        sum[c] = hn::MulAdd(pixels.Read(source.Row(c, 0)), Load(weight), sum[c]);
+        sum[c] = hn::MulAdd(pixels.Read(source.Row(c, 0)), weight, sum[c]);
       }
+    };
+    // Two sums, so that one tap does not wait for the last.
+    auto even = Planes<kChannels>::Zero(), odd = even;
+    for (int i = 1; i < count; i += 2) {
+      add(i - 1, even);
+      add(i, odd);
     }
-    return sum;
+    if (count % 2 == 1) add(count - 1, even);
+    HWY_UNROLL(4) for (int c = 0; c < kChannels; ++c) even[c] += odd[c];
+    return even;
   }
 
   Vec mixed_row_ = Splat(-1);
@@ -107,10 +135,11 @@ class Convolver {
   const StageIo& io_;
   dof::Kernel taps_;
   std::vector<float> weights_;
+  std::vector<int> used_before_ = {0};  // Columns of vectors that are not empty.
 };
 
-void ConvolveRows(const Convolution& k, const StageIo& io, Range rows) {
-  Convolver convolver(k, io);
+HWY_FLATTEN void ConvolveRows(const Convolution& k, const StageIo& io, Range rows) {
+  Convolver convolver(k, io, rows);
   const bool pair = io.Out(0).channels() == 2;
   ForEachVectorInBlocks(rows, io.Out(0).width(), [&](int x, int y) HWY_ATTR {
     pair ? convolver.Run<2>(x, y) : convolver.Run<4>(x, y);
