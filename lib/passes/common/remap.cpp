@@ -2,38 +2,70 @@
 
 #include <algorithm>
 
-#include "passes/common/sampling-inl.h"
+#include "passes/common/scratch.h"
+
+#ifndef LENSREF_PER_TARGET
+namespace lensref {
+namespace {
+
+struct NearestRemap {
+  Edge edge;
+  LENSREF_CONSTANTS(edge)
+};
+
+}  // namespace
+}  // namespace lensref
+#endif
+
+#include "passes/common/pixel_colours-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
-template <class MakeTaps>
-HWY_INLINE void RemapRows(const StageIo& io, Range rows, const MakeTaps& make_taps) {
-  const Image& source = io.In(0);
-  const Image& offsets = io.In(1);
+void RemapBilinearRows(const NoConstants&, const StageIo& io, Range rows) {
   for (int y = rows.begin; y < rows.end; ++y) {
-    for (int x = 0; x < source.width(); x += kLanes) {
-      const auto taps = make_taps(Columns(x), SplatInt(y), Load(offsets.Row(0, y) + x),
-                                  Load(offsets.Row(1, y) + x));
-      for (int c = 0; c < source.planes(); ++c)
-        Store(taps.Read(source, c), io.Out(0).Row(c, y) + x);
-    }
+    const float *const dx = io.In(1).Row(0, y), *const dy = io.In(1).Row(1, y);
+    const ResultRow result(io.Out(0), y);
+    for (int x = 0; x < io.In(0).width(); x += kLanes)
+      result.Put(x, BilinearColours(io.In(0), x, y, Load(dx + x), Load(dy + x)));
   }
 }
 
-void RemapBilinearRows(const NoConstants&, const StageIo& io, Range rows) {
-  RemapRows(io, rows, [&](IntVec x, IntVec y, Vec dx, Vec dy) HWY_ATTR {
-    return BilinearTaps(io.In(0), x, y, dx, dy);
-  });
+HWY_INLINE IntVec ThroughEdge(IntVec index, int size, Edge edge) {
+  if (edge == Edge::kClamp || hn::AllTrue(kI, ClampIndex(index, size) == index)) return index;
+  int32_t lanes[kLanes];
+  hn::StoreU(index, kI, lanes);
+  for (int32_t& lane : lanes) lane = EdgeIndex(lane, size, edge);
+  return hn::LoadU(kI, lanes);
 }
 
-void RemapNearestRows(const NoConstants&, const StageIo& io, Range rows) {
-  RemapRows(io, rows, [&](IntVec x, IntVec y, Vec dx, Vec dy) HWY_ATTR {
-    // Just off one half, so that rounding does not decide offsets of exactly half a pixel.
-    const Vec half = Splat(0.4993f);
-    return NearestTaps(io.In(0), x + FloorToInt(dx + half), y + FloorToInt(dy + half));
-  });
+void RemapNearestRows(const NearestRemap& k, const StageIo& io, Range rows) {
+  const Image& source = io.In(0);
+  const int width = source.width();
+  const Edge edge = k.edge;
+  // Just off one half, so that rounding does not decide offsets of exactly half a pixel.
+  const Vec half = Splat(0.4993f);
+  auto* const places = reinterpret_cast<int32_t*>(Scratch({width, 1}).Row(0, 0));
+  for (int y = rows.begin; y < rows.end; ++y) {
+    const float *const dx = io.In(1).Row(0, y), *const dy = io.In(1).Row(1, y);
+    for (int x = 0; x < width; x += kLanes) {
+      const IntVec columns = Columns(x) + FloorToInt(Load(dx + x) + half);
+      const IntVec lines = SplatInt(y) + FloorToInt(Load(dy + x) + half);
+      hn::Store(OffsetsOf(source, ThroughEdge(columns, width, edge),
+                          ThroughEdge(lines, source.height(), edge)),
+                kI, places + x);
+    }
+    for (int c = 0; c < source.planes(); ++c) {
+      const float* const plane = source.Row(c, 0);
+      float* const out = io.Out(0).Row(c, y);
+      for (int x = 0; x < width; x += kLanes) {
+        hwy::Prefetch(plane + places[x] + 2 * source.stride());
+        hn::Stream(Gather(plane, hn::Load(kI, places + x)), kF, out + x);
+      }
+    }
+  }
+  hwy::FlushStream();
 }
 
 }  // namespace
@@ -66,7 +98,7 @@ bool HasSurfaceData(const Plan& plan) {
   return std::ranges::any_of(kSurfaceData, [&](std::string_view name) { return plan.Has(name); });
 }
 
-void RemapSurfaceData(Plan& plan, const Buffer& offsets) {
+void RemapSurfaceData(Plan& plan, const Buffer& offsets, Edge edge) {
   for (const std::string_view name : kSurfaceData) {
     if (!plan.Has(name)) continue;
     const Buffer source = plan.Input(name);
@@ -77,7 +109,8 @@ void RemapSurfaceData(Plan& plan, const Buffer& offsets) {
               .reads = {source, offsets},
               .writes = {moved},
               .hard_choice = true},
-             NoConstants{}, HWY_DYNAMIC_DISPATCH(RemapNearestRows));
+             NearestRemap{edge == Edge::kConstant ? Edge::kClamp : edge},
+             HWY_DYNAMIC_DISPATCH(RemapNearestRows));
     plan.Output(name, moved);
   }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/plan.h"
+#include "passes/common/edge.h"
 
 namespace lensref {
 
@@ -11,7 +12,8 @@ void RemapColour(Plan& plan, const Buffer& offsets);
 
 // Whether the frame has depth, vectors or a CoC.
 bool HasSurfaceData(const Plan& plan);
-// Moves those by nearest sample: an average of two surfaces' depths belongs to neither.
-void RemapSurfaceData(Plan& plan, const Buffer& offsets);
+// Moves those by nearest sample: an average of two surfaces' depths belongs to neither. A
+// constant edge is clamped, as 0 is no depth.
+void RemapSurfaceData(Plan& plan, const Buffer& offsets, Edge edge = Edge::kClamp);
 
 }  // namespace lensref

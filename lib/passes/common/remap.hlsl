@@ -1,10 +1,18 @@
 // Moving a frame's pixels. `offsets` holds, for each pixel, how far away its source lies.
-#include "common/sampling.hlsli"
+#include "common/edge.hlsli"
 
 Texture2D<float2> offsets : register(t1);
 
-// Just off one half, so that rounding does not decide offsets of exactly half a pixel.
-int2 NearestSource(uint2 pixel) { return int2(pixel) + int2(floor(offsets[pixel] + 0.4993f)); }
+#ifndef STAGE_remap_colour
+#include "constants.hlsli"
+
+int2 NearestSource(uint2 pixel) {
+  // Just off one half, so that rounding does not decide offsets of exactly half a pixel.
+  int2 source = int2(pixel) + int2(floor(offsets[pixel] + 0.4993f));
+  int2 size = SizeOf(offsets);
+  return int2(EdgeIndex(source.x, size.x, k.edge), EdgeIndex(source.y, size.y, k.edge));
+}
+#endif
 
 #ifdef STAGE_remap_colour
 Texture2D<float4> source : register(t0);
@@ -22,7 +30,7 @@ RWTexture2D<float> result : register(u0);
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void remap_scalar(uint3 id : SV_DispatchThreadID) {
-  result[id.xy] = LoadClamped(source, NearestSource(id.xy));
+  result[id.xy] = source[NearestSource(id.xy)];
 }
 #endif
 
@@ -32,6 +40,6 @@ RWTexture2D<float2> result : register(u0);
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void remap_vector(uint3 id : SV_DispatchThreadID) {
-  result[id.xy] = LoadClamped(source, NearestSource(id.xy));
+  result[id.xy] = source[NearestSource(id.xy)];
 }
 #endif

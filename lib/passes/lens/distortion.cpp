@@ -41,10 +41,11 @@ struct LensModel {
   float pixels_per_unit;
   float shrink;  // 1 / zoom - 1
   float fold;    // The radius up to which the model can be inverted,
-  float rim;     // and where the lens puts that radius.
+  float rim;     // and where the radial terms put that radius.
   LENSREF_CONSTANTS(params, centre, pixels_per_unit, shrink, fold, rim)
 };
 
+constexpr int kBisections = 10;
 constexpr int kMostIterations = 12;
 // What is left after a step this short is about its square.
 constexpr float kShortStep = 3e-4f;
@@ -53,6 +54,7 @@ constexpr float kShortStep = 3e-4f;
 }  // namespace lensref
 #endif
 
+#include "base/logarithm-inl.h"
 #include "passes/lens/smooth_row-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -86,17 +88,38 @@ HWY_INLINE Offset Undo(const LensModel& k, Vec x, Vec y) {
   return {hn::MulAdd(move.x, zoom, x * growth), hn::MulAdd(move.y, zoom, y * growth)};
 }
 
+// The radius that the lens takes to `radius`, roughly. Newton's method could overshoot from afar.
+// `lean` is what the tangential terms add along this direction, for each r².
+HWY_INLINE Vec BisectRadius(const LensModel& k, Vec radius, Vec lean) {
+  const Distortion& p = k.params;
+  Vec r = Splat(k.fold / 2), step = r;
+  for (int i = 0; i < kBisections; ++i) {
+    const Vec r2 = r * r;
+    const Vec placed = hn::MulAdd(r, Polynomial(r2, p.k3, p.k2, p.k1, 1.0f), lean * r2);
+    step *= Splat(0.5f);
+    r += hn::IfThenElse(placed < radius, step, hn::Neg(step));
+  }
+  return r;
+}
+
 // `above` is the answer for the row above, if that is known. From there one step is enough.
 HWY_INLINE Offset Apply(const LensModel& k, Vec x, Vec y, const Offset* above) {
-  Vec aim = Splat(k.shrink), guess = aim;
-  const float inner = std::min(k.rim, k.fold) / (1 + k.shrink);
-  if (Any(hn::MulAdd(x, x, y * y) > Splat(0.99f * inner * inner))) {
+  const Distortion& p = k.params;
+  Vec aim = Splat(k.shrink);
+  Offset offset = above ? *above : Offset{x, y};
+  const float inner = (k.rim - 3 * (std::abs(p.p1) + std::abs(p.p2)) * k.fold * k.fold) * p.zoom;
+  if (!above || inner < 0 || Any(hn::MulAdd(x, x, y * y) > Splat(0.99f * inner * inner))) {
+    const Vec radius = hn::Max(Length(x, y), Splat(1e-9f)), per_radius = Splat(1) / radius;
+    const Vec lean = hn::MulAdd(x, Splat(3 * p.p2), y * Splat(3 * p.p1)) * per_radius;
     // Past the rim no point is put on the pixel, so it repeats the rim.
-    const Vec per_radius = Splat(1) / hn::Max(Length(x, y), Splat(1e-9f));
-    aim = hn::Min(aim, hn::MulSub(Splat(k.rim), per_radius, Splat(1)));
-    guess = hn::Min(aim, hn::MulSub(Splat(k.fold), per_radius, Splat(1)));
+    const Vec rim = hn::MulAdd(lean, Splat(k.fold * k.fold), Splat(k.rim));
+    aim = hn::Min(aim, hn::MulSub(rim, per_radius, Splat(1)));
+    if (!above) {
+      const Vec guess =
+          hn::MulSub(BisectRadius(k, hn::MulAdd(radius, aim, radius), lean), per_radius, Splat(1));
+      offset = {x * guess, y * guess};
+    }
   }
-  Offset offset = above ? *above : Offset{x * guess, y * guess};
   Mask searching = Splat(1) > Splat(0);
   for (int i = 0; i < kMostIterations && Any(searching); ++i) {
     const Bend bend = BendAt(k.params, x + offset.x, y + offset.y);
@@ -131,7 +154,7 @@ HWY_FLATTEN void DistortRows(const LensModel& model, const StageIo& io, Range ro
   const LensModel k = model;  // A copy, which stores are known not to change.
   SmoothRow row(io.In(0), k.params.edge);
   // In a tiny picture, the row above is too far away to be a safe start.
-  const bool rows_are_close = k.pixels_per_unit * k.params.zoom > 50;
+  const bool rows_are_close = k.pixels_per_unit * k.params.zoom > 200;
   for (int y = rows.begin; y < rows.end; ++y) {
     row.FindOffsets(y, [&](Vec columns, const Offset& above) HWY_ATTR {
       return OffsetsAt(k, columns, y, rows_are_close && y > rows.begin, above);
@@ -161,7 +184,7 @@ void FindFold(LensModel& model) {
     const float r2 = r * r;
     if (1 + r2 * (3 * p.k1 + r2 * (5 * p.k2 + r2 * 7 * p.k3)) - 6 * tangential * r < 0.2f) return;
     model.fold = r;
-    model.rim = r * (1 + r2 * (p.k1 + r2 * (p.k2 + r2 * p.k3))) - 3 * tangential * r2;
+    model.rim = r * (1 + r2 * (p.k1 + r2 * (p.k2 + r2 * p.k3)));
   }
 }
 
@@ -190,7 +213,7 @@ void PlanDistortion(const Distortion& params, Plan& plan) {
   }
   plan.Add(stage, model, HWY_DYNAMIC_DISPATCH(DistortRows));
   plan.Output(kColour, stage.writes.front());
-  if (carries) RemapSurfaceData(plan, stage.writes.back());
+  if (carries) RemapSurfaceData(plan, stage.writes.back(), params.edge);
 }
 
 }  // namespace
@@ -201,12 +224,13 @@ PassType DistortionPass() {
       .summary = "Barrel, pincushion and tangential distortion, or their removal",
       .description =
           "The Brown-Conrady model, with OpenCV's signs and y down. Colour is read bilinearly, and "
-          "depth and vectors by nearest sample. Barrel distortion pulls in what lies outside the "
+          "depth and vectors by nearest sample; a file's other channels stay where they are. "
+          "Barrel distortion pulls in what lies outside the "
           "picture: render with `image.overscan`, or hide the border with `zoom`. Where a strong "
           "barrel would fold back on itself, the pixels beyond repeat its rim.",
       .exercises = {"", "k1=0.2,k2=-0.03,k3=0.01,p1=0.01,p2=-0.02,zoom=0.9,edge=mirror",
                     "k1=-0.3,inverse=true,zoom=1.2,edge=constant",
-                    "k1=0.5,unit=focal,inverse=true,edge=repeat"},
+                    "k1=0.5,unit=focal,inverse=true,edge=repeat", "k1=1,k3=-1"},
   });
 }
 

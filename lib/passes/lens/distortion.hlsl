@@ -7,6 +7,7 @@
 Texture2D<float4> colour : register(t0);
 RWTexture2D<float4> result : register(u0);
 
+static const int BISECTIONS = 10;
 static const int MOST_ITERATIONS = 12;
 // What is left after a step this short is about its square.
 static const float SHORT_STEP = 3e-4f;
@@ -27,11 +28,26 @@ float2 Undo(float2 u) {
   return Bend(u, jacobian) * k.zoom + u * (k.zoom - 1.0f);
 }
 
+// The radius that the lens takes to `radius`, roughly. Newton's method could overshoot from afar.
+// `lean` is what the tangential terms add along this direction, for each r^2.
+float BisectRadius(float radius, float lean) {
+  float r = k.fold / 2.0f;
+  float half_range = r;
+  for (int i = 0; i < BISECTIONS; ++i) {
+    float r2 = r * r;
+    float placed = r * (1.0f + r2 * (k.k1 + r2 * (k.k2 + r2 * k.k3))) + lean * r2;
+    half_range *= 0.5f;
+    r += placed < radius ? half_range : -half_range;
+  }
+  return r;
+}
+
 float2 Apply(float2 u) {
-  // Past the rim no point is put on the pixel, so it repeats the rim.
   float radius = max(length(u), 1e-9f);
-  float aim = min(k.shrink, k.rim / radius - 1.0f);
-  float2 offset = u * min(aim, k.fold / radius - 1.0f);
+  float lean = 3.0f * dot(u, float2(k.p2, k.p1)) / radius;
+  // Past the rim no point is put on the pixel, so it repeats the rim.
+  float aim = min(k.shrink, (k.rim + lean * k.fold * k.fold) / radius - 1.0f);
+  float2 offset = u * (BisectRadius(radius * (1.0f + aim), lean) / radius - 1.0f);
   for (int i = 0; i < MOST_ITERATIONS; ++i) {
     float3 j;
     float2 miss = offset + Bend(u + offset, j) - u * aim;

@@ -1,4 +1,5 @@
 #include <complex>
+#include <random>
 
 #include "tests/passes/bilinear.h"
 #include "tests/passes/filter/direct_sum.h"
@@ -97,6 +98,56 @@ TEST_CASE("lens.distortion matches a double-precision solution at full width") {
         CHECK_MESSAGE(MaxDifference(ColourAfter(spec, frame), expected) < 5e-4, spec);
       });
     }
+  }
+}
+
+TEST_CASE("lens.distortion inverts any lens as far out as it keeps points in order") {
+  const double unit = std::hypot(kWidth, kHeight) / 2;
+  const std::complex<double> centre(kWidth / 2.0, kHeight / 2.0);
+  std::mt19937 random(8);
+  std::uniform_real_distribution<double> any(-1, 1);
+  const Frame places = Places();
+  for (int lens = 0; lens < 60; ++lens) {
+    const double k1 = any(random), k2 = any(random), k3 = any(random),
+                 zoom = std::exp2(any(random));
+    const std::complex<double> p = {0.1 * any(random), 0.1 * any(random)};
+    const std::string spec = fmt::format("lens.distortion:k1={},k2={},k3={},p1={},p2={},zoom={}",
+                                         k1, k2, k3, p.imag(), p.real(), zoom);
+    const Image source = ColourAfter(spec, places);
+    double worst = 0;
+    for (int ray = 0; ray < 16; ++ray) {
+      for (double r = 0.05; r < 1; r += 0.02) {
+        const double r2 = r * r;
+        if (1 + r2 * (3 * k1 + r2 * (5 * k2 + r2 * 7 * k3)) - 6 * std::abs(p) * r < 0.45) break;
+        const std::complex<double> u = std::polar(r, 0.4 * ray), from = centre + u * unit;
+        const double gain = 1 + r2 * (k1 + r2 * (k2 + r2 * k3)) + 2 * (std::conj(p) * u).real();
+        const std::complex<double> to = centre + zoom * unit * (gain * u + r2 * p);
+        const auto inside = [](std::complex<double> at) {
+          return at.real() > 8 && at.real() < kWidth - 8 && at.imag() > 8 &&
+                 at.imag() < kHeight - 8;
+        };
+        if (!inside(from) || !inside(to)) break;
+        const std::complex<double> read = {BilinearAt(source, 0, to.real(), to.imag()),
+                                           BilinearAt(source, 1, to.real(), to.imag())};
+        worst = std::max(worst, std::abs(read - from));
+      }
+    }
+    CHECK_MESSAGE(worst < 0.5, spec);  // The map curves between pixels.
+  }
+  // Newton's method alone overshoots in the first; the second's rim is far nearer on the other
+  // side.
+  CHECK(ColourAfter("lens.distortion:k1=1,k3=-1", places).At(0, 0, 0) == Near(22.488, 0.01));
+  CHECK(ColourAfter("lens.distortion:k1=-0.1,p2=0.03", places).At(0, 158, 4) ==
+        Near(159.267, 0.01));
+}
+
+TEST_CASE("lens.distortion takes depth from where it takes colour, in every edge mode") {
+  const Frame frame = PaintFrame(kWidth, kHeight, [](int x, int) {
+    return Surface{{static_cast<float>(x + 1), 0, 0, 1}, static_cast<float>(x + 1)};
+  });
+  for (const std::string edge : {"clamp", "repeat", "mirror"}) {
+    const Frame result = RunPass("lens.distortion:k1=0.3,inverse=true,edge=" + edge, frame);
+    CHECK(result.Get(kDepth).At(0, 0, 45) == Near(result.Get(kColour).At(0, 0, 45), 0.501));
   }
 }
 
