@@ -69,7 +69,7 @@ Buffer AddReduced(Plan& plan, const Buffer& source, GaussianBlur blur, int facto
   blur.sigma = std::sqrt(blur.sigma * blur.sigma - tents) / scale;
   blur.downsample = 1;
   if (blur.radius) blur.radius = DivideUp(*blur.radius, factor);
-  const CoarseGrid grid{factor, static_cast<int>(2 * kReach * blur.sigma) + 2,
+  const CoarseGrid grid{factor, blur.radius.value_or(static_cast<int>(2 * kReach * blur.sigma)) + 2,
                         [=](double offset) { return std::max(0.0, scale - std::abs(offset)); },
                         scale};
   const Buffer coarse = grid.AddDown(plan, source, blur.edge);
@@ -81,7 +81,11 @@ Buffer AddReduced(Plan& plan, const Buffer& source, GaussianBlur blur, int facto
 Buffer AddGaussianBlur(Plan& plan, const Buffer& source, const GaussianBlur& blur) {
   constexpr float kWidestDirect = 4.5f;
   if (blur.sigma == 0 || blur.radius == 0) return source;
-  const int factor = std::min(blur.downsample, static_cast<int>(blur.sigma));
+  int factor = std::min(blur.downsample, static_cast<int>(blur.sigma));
+  // Margins and tables of weights grow with sigma, and a finer grid than this would show no more.
+  constexpr float kMostCells = 64, kWidestUnreduced = 1024;
+  if (!blur.radius && (factor > 1 || blur.sigma > kWidestUnreduced))
+    factor = std::max(factor, static_cast<int>(blur.sigma / kMostCells));
   if (factor > 1) return AddReduced(plan, source, blur, factor);
   if (blur.sigma < kWidestDirect || blur.radius || blur.merged_taps)
     return AddDirect(plan, source, blur);

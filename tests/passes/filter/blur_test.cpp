@@ -96,6 +96,18 @@ TEST_CASE("a reduced resolution keeps the Gaussian's place, width and energy") {
   }
 }
 
+TEST_CASE("a very wide Gaussian needs no large buffer") {
+  CpuExecutor executor;
+  const Frame frame = FrameOf(Image({37, 21, 4}, 0.5f));
+  for (const std::string more :
+       {"", ",downsample=2", ",downsample=2,radius=9", ",hardware_filtering=true"}) {
+    const ChainResult result =
+        ChainOf("filter.gaussian:sigma=4096" + more).Run(frame, executor, /*dump=*/true);
+    CHECK(MaxDifference(result.frame.Get(kColour), frame.Get(kColour)) < 1e-5);
+    for (const BufferInfo& buffer : result.buffers) CHECK(buffer.shape.width < 1200);
+  }
+}
+
 TEST_CASE("filter.box matches the direct sum") {
   const auto flat = [](int, int) { return 1.0; };
   for (const int radius : {1, 4, 8, 45}) {
