@@ -74,9 +74,6 @@ HWY_INLINE Vec Saturate(Vec value) { return hn::Min(hn::Max(value, hn::Zero(kF))
 HWY_INLINE Vec Lerp(Vec from, Vec to, Vec share) { return hn::MulAdd(to - from, share, from); }
 HWY_INLINE Vec Length(Vec x, Vec y) { return hn::Sqrt(hn::MulAdd(x, x, y * y)); }
 
-// For a positive base.
-HWY_INLINE Vec Pow(Vec base, Vec exponent) { return hn::Exp(kF, exponent * hn::Log(kF, base)); }
-
 }  // namespace lensref::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

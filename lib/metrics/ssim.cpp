@@ -1,6 +1,6 @@
 #include "metrics/ssim.h"
 
-#include "base/simd-inl.h"
+#include "base/logarithm-inl.h"
 #include "metrics/window-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,7 +16,7 @@ enum Moment { kSum, kDifference, kSumSquared, kDifferenceSquared, kMomentCount }
 HWY_INLINE Vec Encode(Vec light, bool hdr) {
   if (hdr) return light / (light + Splat(1));
   const Vec knee = Splat(0.0031308f);
-  const Vec curve = Pow(hn::Min(hn::Max(light, knee), Splat(1)), Splat(1 / 2.4f));
+  const Vec curve = Exp2(Log2(hn::Min(hn::Max(light, knee), Splat(1))) * Splat(1 / 2.4f));
   return hn::IfThenElse(light > knee, hn::MulSub(curve, Splat(1.055f), Splat(0.055f)),
                         light * Splat(12.92f));
 }

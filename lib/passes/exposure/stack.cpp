@@ -168,17 +168,10 @@ using Line = std::array<SurfaceVec, kBlockSide / kLanes>;
 
 // Past the cache, which a stack is too large for. That is quick only for whole lines.
 HWY_INLINE void StreamLine(const Line& line, bool moving, const StageIo& io, int x, int y) {
-  const auto stream = [&](int image, int plane, const auto& value_of) HWY_ATTR {
+  ForEachSurfacePlane(moving, [&](int image, int plane, const auto& value_of) HWY_ATTR {
     float* const to = io.Out(image).Row(plane, y) + x;
     for (size_t i = 0; i < line.size(); ++i) hn::Stream(value_of(line[i]), kF, to + i * kLanes);
-  };
-  for (int c = 0; c < 4; ++c)
-    stream(0, c, [c](const SurfaceVec& s) HWY_ATTR { return s.colour[c]; });
-  stream(1, kKeyPlane, [](const SurfaceVec& s) HWY_ATTR { return s.key; });
-  stream(1, kCocPlane, [](const SurfaceVec& s) HWY_ATTR { return s.coc; });
-  stream(1, kExcessPlane, [](const SurfaceVec& s) HWY_ATTR { return s.excess; });
-  for (int c = 0; moving && c < 4; ++c)
-    stream(2, c, [c](const SurfaceVec& s) HWY_ATTR { return s.path[c]; });
+  });
 }
 
 void StackRows(const Stacking& k, const StageIo& io, Range rows) {

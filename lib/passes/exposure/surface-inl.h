@@ -34,12 +34,21 @@ HWY_INLINE SurfaceVec ReadSurfaces(const StageIo& io, int first, bool moving, co
   return s;
 }
 
+// Calls `put(image, plane, value_of)` for each plane that surfaces are stored in.
+template <class Put>
+HWY_INLINE void ForEachSurfacePlane(bool moving, const Put& put) {
+  for (int c = 0; c < 4; ++c) put(0, c, [c](const SurfaceVec& s) HWY_ATTR { return s.colour[c]; });
+  put(1, kKeyPlane, [](const SurfaceVec& s) HWY_ATTR { return s.key; });
+  put(1, kCocPlane, [](const SurfaceVec& s) HWY_ATTR { return s.coc; });
+  put(1, kExcessPlane, [](const SurfaceVec& s) HWY_ATTR { return s.excess; });
+  for (int c = 0; moving && c < 4; ++c)
+    put(2, c, [c](const SurfaceVec& s) HWY_ATTR { return s.path[c]; });
+}
+
 HWY_INLINE void StoreSurfaces(const SurfaceVec& s, bool moving, const StageIo& io, int x, int y) {
-  for (int c = 0; c < 4; ++c) Store(s.colour[c], io.Out(0).Row(c, y) + x);
-  Store(s.key, io.Out(1).Row(kKeyPlane, y) + x);
-  Store(s.coc, io.Out(1).Row(kCocPlane, y) + x);
-  Store(s.excess, io.Out(1).Row(kExcessPlane, y) + x);
-  for (int c = 0; moving && c < 4; ++c) Store(s.path[c], io.Out(2).Row(c, y) + x);
+  ForEachSurfacePlane(moving, [&](int image, int plane, const auto& value_of) HWY_ATTR {
+    Store(value_of(s), io.Out(image).Row(plane, y) + x);
+  });
 }
 
 HWY_INLINE SurfaceVec NoSurfaces() {
