@@ -49,6 +49,8 @@ struct FrameInfo {
   bool cut = false;
   // Colour has been through display.tonemap and holds sRGB values, still premultiplied.
   bool display_encoded = false;
+  // Glare has added light that belongs to no surface, so colour over alpha is no surface's colour.
+  bool has_glare = false;
 
   Float2 Centre() const {
     return {static_cast<float>(picture.x) + static_cast<float>(picture.width) / 2,

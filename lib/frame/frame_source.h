@@ -16,6 +16,7 @@ struct FrameSource {
   Rect buffer_window;           // What the frame's buffers covered.
   std::vector<Channel> extras;  // Over the data window.
   Attributes attributes;
+  bool display_referred = false;  // It was encoded for a display, so it has had its tone map.
   // For a buffer that the frame lacks: why, and what would supply it.
   std::map<std::string, std::string, std::less<>> missing;
 };

@@ -53,6 +53,7 @@ ParamTable TableFor(FrameInfo& info, Provenance& provenance) {
   table.Number("fps", info.fps, {1e-9, 1e9}, "", "");
   table.Flag("cut", info.cut, "");
   table.Flag("display_encoded", info.display_encoded, "");
+  table.Flag("has_glare", info.has_glare, "");
   table.Text("method", provenance.method, "");
   table.Flag("history_reset", provenance.history_reset, "");
   return table;

@@ -334,6 +334,7 @@ class Importer {
       if (layer || used_.contains(channel.name)) continue;
       source_->extras.push_back(Reframe(channel, file.data_window, source_->data_window));
     }
+    source_->display_referred = !file.transfer.IsLinear();
     source_->attributes = file.attributes;
     std::erase_if(source_->attributes, [](const auto& item) {
       return item.first.starts_with("lensref/") || item.first == "preview";

@@ -211,6 +211,33 @@ ImageRef LinearColour(const ImageFile& file, Rect window) {
   return ToLinearRec709(file, StoredColour(file, window));
 }
 
+ImageRef EncodedForDisplay(const Image& linear) {
+  Image encoded = linear.Clone();
+  ParallelFor(linear.height(), kRowsPerTask, [&](Range rows) {
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int x = 0; x < linear.width(); ++x) {
+        const float cover = linear.At(3, x, y) > 0 ? linear.At(3, x, y) : 1;
+        for (int c = 0; c < 3; ++c)
+          encoded.At(c, x, y) = LinearToSrgb(linear.At(c, x, y) / cover) * cover;
+      }
+    }
+  });
+  return Share(std::move(encoded));
+}
+
+bool IsToneMapped(const ImageFile& file) {
+  const auto text = [&](const char* name) {
+    const auto found = file.attributes.find(name);
+    return found == file.attributes.end() ? "" : found->second.Text();
+  };
+  // Of our header, a PNG has only the passes.
+  return text("lensref/display_encoded") == "1" ||
+         (!file.transfer.IsLinear() &&
+          std::ranges::any_of(Split(text("lensref/passes"), '\n'), [](const std::string& pass) {
+            return pass.starts_with("display.tonemap") && !pass.ends_with(":curve=clamp");
+          }));
+}
+
 ImageRef ReadColour(const Path& path) {
   const ImageFile file = ReadImageFile(path);
   return Locate({path.string()}, [&] { return LinearColour(file, file.display_window); });

@@ -32,6 +32,11 @@ ImageRef LinearColour(const ImageFile& file, Rect window);
 // `stored` is RGBA, or slices of it, in the encoding and primaries of `file`.
 ImageRef ToLinearRec709(const ImageFile& file, const ImageRef& stored);
 
+// Premultiplied RGBA with the sRGB curve applied.
+ImageRef EncodedForDisplay(const Image& linear);
+// Whether the file is ours and has been through display.tonemap. An EXR then holds sRGB values.
+bool IsToneMapped(const ImageFile& file);
+
 // The linear colour of a file's display window: for textures, kernels, masks and overlays.
 ImageRef ReadColour(const Path& path);
 

@@ -75,13 +75,14 @@ bool IsCutOut(const Channel& alpha) {
   return shows && hides;
 }
 
+// Straight colour cannot hold light beyond its alpha, such as glare, so alpha grows to carry it.
 ImageRef WithoutAlphaFactor(const Image& colour) {
   Image straight = colour.Clone();
-  for (int plane = 0; plane < 3; ++plane) {
-    for (int y = 0; y < colour.height(); ++y) {
-      for (int x = 0; x < colour.width(); ++x) {
-        if (colour.At(3, x, y) > 0) straight.At(plane, x, y) /= colour.At(3, x, y);
-      }
+  for (int y = 0; y < colour.height(); ++y) {
+    for (int x = 0; x < colour.width(); ++x) {
+      float& alpha = straight.At(3, x, y);
+      for (int c = 0; c < 3; ++c) alpha = std::max(alpha, std::min(colour.At(c, x, y), 1.0f));
+      for (int c = 0; alpha > 0 && c < 3; ++c) straight.At(c, x, y) /= alpha;
     }
   }
   return Share(std::move(straight));

@@ -119,20 +119,6 @@ ImageRef LinesOfThirds(Rect picture) {
   return Share(std::move(lines));
 }
 
-ImageRef EncodedForDisplay(const Image& linear) {
-  Image encoded = linear.Clone();
-  ParallelFor(linear.height(), 16, [&](Range rows) {
-    for (int y = rows.begin; y < rows.end; ++y) {
-      for (int x = 0; x < linear.width(); ++x) {
-        const float cover = linear.At(3, x, y) > 0 ? linear.At(3, x, y) : 1;
-        for (int c = 0; c < 3; ++c)
-          encoded.At(c, x, y) = LinearToSrgb(linear.At(c, x, y) / cover) * cover;
-      }
-    }
-  });
-  return Share(std::move(encoded));
-}
-
 ImageRef PictureFor(const Overlay& params, const FrameInfo& info) {
   auto& [linear, encoded] = params.pictures;
   if (params.image.empty()) {

@@ -24,12 +24,13 @@ struct Tonemap {
 struct Mapping {
   Tonemap params;
   float gain;
-  LENSREF_CONSTANTS(params, gain)
+  float least_alpha;  // Up to this, colour is taken as it is.
+  LENSREF_CONSTANTS(params, gain, least_alpha)
 };
 
 // Every curve is white long before this, and its square is still finite.
 constexpr float kBrightest = 1e9f;
-// Below this alpha, colour is light with no surface, such as glare over nothing.
+// Below this alpha, colour is light with no surface.
 constexpr float kLeastAlpha = 1e-6f;
 
 }  // namespace
@@ -107,8 +108,8 @@ HWY_INLINE Vec Encode(Vec light, bool srgb) {
   return hn::IfThenElse(x > Splat(0.0031308f), curved, x * Splat(12.92f));
 }
 
-HWY_INLINE Vec Cover(Vec alpha) {
-  return hn::IfThenElse(alpha > Splat(kLeastAlpha), hn::Min(alpha, Splat(1)), Splat(1));
+HWY_INLINE Vec Cover(Vec alpha, Vec least) {
+  return hn::IfThenElse(alpha > least, hn::Min(alpha, Splat(1)), Splat(1));
 }
 
 // Negative light and NaN count as none.
@@ -120,6 +121,7 @@ HWY_INLINE Vec Expose(Vec light, Vec gain) {
 void TonemapRows(const Mapping& k, const StageIo& io, Range rows) {
   const Curve curve = k.params.curve;
   const bool srgb = k.params.srgb;
+  const Vec least_alpha = Splat(k.least_alpha);
   for (int y = rows.begin; y < rows.end; ++y) {
     const ColourRow colour(io.In(0), y);
     const ColourRow next(io.In(0), std::min(y + 1, rows.end - 1));
@@ -127,7 +129,7 @@ void TonemapRows(const Mapping& k, const StageIo& io, Range rows) {
     for (int x = 0; x < io.Out(0).width(); x += kLanes) {
       next.Prefetch(x);
       const PixelColours seen = colour.At(x);
-      const Vec cover = Cover(seen.a);
+      const Vec cover = Cover(seen.a, least_alpha);
       const Vec gain = All(cover == Splat(1)) ? Splat(k.gain) : Splat(k.gain) / cover;
       const Rgb shown =
           ApplyCurve(curve, {Expose(seen.r, gain), Expose(seen.g, gain), Expose(seen.b, gain)});
@@ -152,7 +154,8 @@ void PlanTonemap(const Tonemap& params, Plan& plan) {
   const Buffer result = plan.Create("result", colour.shape);
   plan.Add(
       {.name = "tonemap", .shader = "display/tonemap.hlsl", .reads = {colour}, .writes = {result}},
-      Mapping{params, std::exp2(params.exposure)}, HWY_DYNAMIC_DISPATCH(TonemapRows));
+      Mapping{params, std::exp2(params.exposure), plan.info().has_glare ? 1 : kLeastAlpha},
+      HWY_DYNAMIC_DISPATCH(TonemapRows));
   plan.Output(kColour, result);
   FrameInfo info = plan.info();
   info.display_encoded |= params.srgb;
@@ -170,7 +173,8 @@ PassType TonemapPass() {
           "brighten. `agx` is Troy Sobotka's AgX with Benjamin Wrensch's polynomial: softer, and "
           "bright coloured lights fade to white without changing hue. `reinhard` works on each "
           "channel. `neutral` is Khronos PBR Neutral, which keeps base colours. The curve sees "
-          "colour with alpha divided out, and the result is premultiplied again. Negative colour "
+          "colour with alpha divided out, and the result is premultiplied again; after glare, "
+          "which has no alpha of its own, it sees the picture over black. Negative colour "
           "and NaN become black.",
       .exercises = {"", "curve=agx,exposure=-1", "curve=reinhard,srgb=false", "curve=neutral",
                     "curve=clamp"},

@@ -12,8 +12,6 @@ static const int NEUTRAL = 3;
 
 // Every curve is white long before this, and its square is still finite.
 static const float BRIGHTEST = 1e9f;
-// Below this alpha, colour is light with no surface, such as glare over nothing.
-static const float LEAST_ALPHA = 1e-6f;
 
 // A sigmoid over the 16.5 stops from 10 below middle grey.
 float3 AgxContrast(float3 light) {
@@ -63,7 +61,7 @@ float Limit(float light) { return light > 0.0f ? min(light, BRIGHTEST) : 0.0f; }
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void tonemap(uint3 id : SV_DispatchThreadID) {
   float4 seen = colour[id.xy];
-  float cover = seen.a > LEAST_ALPHA ? min(seen.a, 1.0f) : 1.0f;
+  float cover = seen.a > k.least_alpha ? min(seen.a, 1.0f) : 1.0f;
   float3 light = seen.rgb * (k.gain / cover);
   float3 shown = saturate(ApplyCurve(float3(Limit(light.r), Limit(light.g), Limit(light.b))));
   if (k.srgb != 0) shown = float3(EncodeSrgb(shown.r), EncodeSrgb(shown.g), EncodeSrgb(shown.b));

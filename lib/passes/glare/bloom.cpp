@@ -60,7 +60,7 @@ Buffer AddTrail(Plan& plan, Buffer glow, float trail) {
 }
 
 void PlanBloom(const Bloom& params, Plan& plan) {
-  if (params.glare.intensity == 0 || params.size == 0) return;
+  if (OutputNoGlare(plan, params.glare, params.size == 0)) return;
   const std::vector<float> weights = LevelWeights(params, plan.info().Size().x);
   std::vector<Buffer> levels = {AddBrightLight(plan, params.glare.bright, 1)};
   while (levels.size() < weights.size()) levels.push_back(AddHalve(plan, levels.back()));

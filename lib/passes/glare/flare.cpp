@@ -186,7 +186,7 @@ Image GhostTable(const Flare& flare, const Image& sprite, float width) {
 }
 
 void PlanFlare(const Flare& params, Plan& plan) {
-  if (params.glare.intensity == 0 || params.size == 0) return;
+  if (OutputNoGlare(plan, params.glare, params.size == 0)) return;
   const FrameInfo& info = plan.info();
   const int level = LevelForWidth(info, 1024);
   const float scale = std::ldexp(1.0f, -level);

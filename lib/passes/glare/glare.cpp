@@ -145,7 +145,7 @@ void Bright::Declare(ParamTable& table) {
 void Glare::Declare(ParamTable& table) {
   bright.Declare(table);
   table.Number("intensity", intensity, {0, 100}, "",
-               "The share of the bright light that becomes glare; 0 keeps the input");
+               "The share of the bright light that becomes glare; 0 makes none");
   table.Choice("mix", mix, {"add", "conserve", "screen", "only"},
                "conserve takes from each highlight what it spreads; screen is for a tone-mapped "
                "picture; only leaves the picture out");
@@ -190,6 +190,16 @@ void OutputGlare(Plan& plan, const Glare& glare, Buffer light, int level) {
   plan.Add({.name = "composite", .shader = kShader, .reads = {colour, light}, .writes = {result}},
            Composite{glare, level == 1}, HWY_DYNAMIC_DISPATCH(CompositeRows));
   plan.Output(kColour, result);
+  FrameInfo info = plan.info();
+  info.has_glare = true;
+  plan.SetInfo(info);
+}
+
+bool OutputNoGlare(Plan& plan, Glare glare, bool has_no_size) {
+  if (glare.intensity > 0 && !has_no_size) return false;
+  glare.intensity = 0;
+  if (glare.mix == Glare::Mix::kOnly) OutputGlare(plan, glare, AddBrightLight(plan, {}, 0), 0);
+  return true;
 }
 
 }  // namespace lensref

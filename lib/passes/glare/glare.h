@@ -36,5 +36,7 @@ Buffer AddBrightPicture(Plan& plan, const Bright& bright);
 
 // Mixes `light`, which is at `level`, into the frame's colour. Alpha is kept.
 void OutputGlare(Plan& plan, const Glare& glare, Buffer light, int level);
+// Whether the settings make no glare. The frame then stays as it is, or is black with mix=only.
+bool OutputNoGlare(Plan& plan, Glare glare, bool has_no_size = false);
 
 }  // namespace lensref

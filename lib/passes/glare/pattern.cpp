@@ -96,7 +96,7 @@ PatternCache::Kernel PatternCache::Get(const GlarePattern& pattern, const Shape&
 
 void PlanPatternGlare(Plan& plan, const Glare& glare, const GlarePattern& pattern,
                       PatternCache& cache) {
-  if (glare.intensity == 0 || pattern.reach == 0) return;
+  if (OutputNoGlare(plan, glare, pattern.reach == 0)) return;
   const FrameInfo& info = plan.info();
   const Shape frame = plan.Input(kColour).shape;
   const auto longest_transform = [&](int level) {

@@ -125,7 +125,7 @@ class Streak {
 };
 
 void PlanGlareStreaks(const Streaks& params, Plan& plan) {
-  if (params.glare.intensity == 0 || params.length == 0) return;
+  if (OutputNoGlare(plan, params.glare, params.length == 0)) return;
   const int level = LevelForWidth(plan.info(), 1280);
   const Buffer light = AddBrightLight(plan, params.glare.bright, level);
   const float length = params.length * WidthAtLevel(plan.info(), level);

@@ -59,6 +59,8 @@ TEST_CASE("no glare returns the input bit for bit") {
   for (const std::string pass : kGlarePasses) {
     CHECK_MESSAGE(
         Identical(ColourAfter(pass + ":threshold=0,intensity=0", frame), frame.Get(kColour)), pass);
+    CHECK_MESSAGE(Sum(ColourAfter(pass + ":threshold=0,intensity=0,mix=only", frame), 0) == 0,
+                  pass);
     CHECK_MESSAGE(Identical(ColourAfter(pass + ":threshold=2", frame), frame.Get(kColour)), pass);
   }
 }
