@@ -84,6 +84,8 @@ class Check : public Command {
     return Status::kComparisonFailed;
   }
 
+  void Failed(const std::string& error) override { job_.reports.Outdate(error); }
+
  private:
   Status WriteInputs(Console& console) const {
     Json files = Json::array();

@@ -31,7 +31,7 @@ void Options::Add(Option option, std::vector<Path>& field) {
   Add(option, [&field](const std::string& text) { field.emplace_back(text); });
 }
 
-void Options::Add(const ParamTable& table) {
+void Options::Add(const ParamTable& table, std::vector<Setting>* given) {
   for (const Param& param : table.params()) {
     Option option{.names = "--" + param.name, .value = "N", .help = param.help};
     std::ranges::replace(option.names, '_', '-');
@@ -44,8 +44,9 @@ void Options::Add(const ParamTable& table) {
     if (param.type == ParamType::kChoice) option.value = Join(param.choices, "|");
     const std::string fallback = ToText(param.get());
     if (!fallback.empty()) option.help += fmt::format(" (default {})", fallback);
-    Add(option, [table, key = param.name, names = option.names](const std::string& text) {
+    Add(option, [table, given, key = param.name, names = option.names](const std::string& text) {
       table.Apply({key, text, {names}});
+      if (given != nullptr) given->push_back({key, text, {names}});
     });
   }
 }

@@ -35,7 +35,8 @@ class Options {
   void Add(const Option& option, Path& field);
   void Add(Option option, std::vector<Path>& field);
   // An option for each parameter, checked by the table: `target_error` becomes --target-error.
-  void Add(const ParamTable& table);
+  // What is `given` is also listed there.
+  void Add(const ParamTable& table, std::vector<Setting>* given = nullptr);
 };
 
 class Command {
@@ -43,6 +44,8 @@ class Command {
   virtual ~Command() = default;
   virtual void Declare(Options& options) = 0;
   virtual Status Run(Console& console) = 0;
+  // Called when Run has thrown.
+  virtual void Failed(const std::string& /*error*/) {}
 };
 
 struct CommandType {

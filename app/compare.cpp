@@ -130,6 +130,8 @@ class CompareTechniques : public Command {
     return card.Passed() ? Status::kDone : Status::kComparisonFailed;
   }
 
+  void Failed(const std::string& error) override { job_.reports.Outdate(error); }
+
  private:
   void ChooseBackends(const std::string& list) {
     job_.backends.clear();

@@ -28,7 +28,7 @@ class DiffPictures : public Command {
                  "Allow the differences that the stored variance explains");
     ParamTable limits;
     job_.tolerance.DeclareValues(limits);
-    options.Add(limits);
+    options.Add(limits, &job_.given);
     options.Add({"--manifest", "FILE", "Tolerances by file pattern"}, job_.manifest);
   }
 
@@ -40,6 +40,8 @@ class DiffPictures : public Command {
                                                              : CaseJson(cases[0]));
     return StatusOfCases(cases, console);
   }
+
+  void Failed(const std::string& error) override { job_.reports.Outdate(error); }
 
  private:
   void ChooseMetrics(const std::string& list) {

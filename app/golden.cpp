@@ -36,6 +36,8 @@ class GoldenCheck : public Command {
     return StatusOfCases(cases, console);
   }
 
+  void Failed(const std::string& error) override { job_.reports.Outdate(error); }
+
  private:
   GoldenJob job_;
 };
@@ -59,6 +61,8 @@ class GoldenRewrite : public Command {
                      {"orphaned", update.orphaned}});
     return Status::kDone;
   }
+
+  void Failed(const std::string& error) override { job_.reports.Outdate(error); }
 
  private:
   GoldenJob job_;

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "app/command_line.h"
+#include "base/inputs.h"
 #include "base/instruction_set.h"
 
 namespace lensref {
@@ -10,12 +11,19 @@ namespace {
 
 Status Run(int argc, char** argv, Console& console) {
   RemoveTemporaryFilesOnSignal();
+  ProtectInputs();
   const char* const widest = std::getenv("LENSREF_ISA");
   if (widest != nullptr && *widest != '\0')
     Locate({"LENSREF_ISA"}, [&] { LimitInstructionSet(widest); });
   std::vector<CommandType> commands = AllCommands();
   Command* const command = ParseCommandLine(argc, argv, commands);
-  const Status status = command == nullptr ? Status::kDone : command->Run(console);
+  Status status = Status::kDone;
+  try {
+    if (command != nullptr) status = command->Run(console);
+  } catch (const std::exception& error) {
+    command->Failed(error.what());
+    throw;
+  }
   console.Flush();
   return status;
 }

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/inputs.h"
 
 #ifdef _WIN32
 #include <io.h>
@@ -59,6 +60,7 @@ FileReader::FileReader(const Path& path) {
   }
   descriptor_ = OpenForReading(path);
   if (descriptor_ < 0) FailAt({path.string()}, "cannot read the file: {}", std::strerror(errno));
+  NoteInput(path);
   size_ = static_cast<uint64_t>(std::max<int64_t>(SizeOf(descriptor_), 0));
 }
 

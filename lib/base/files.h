@@ -41,7 +41,7 @@ void WriteFile(const Path& path, std::string_view bytes);
 // WriteWhole, with a binary stream whose failure is reported.
 void WriteStream(const Path& path, const std::function<void(std::ostream&)>& write);
 
-// Throws if `path` is a folder or lies where nothing can be written. Writes nothing.
+// Throws if `path` is a folder or an input, or lies where nothing can be written. Writes nothing.
 void CheckCanWrite(const Path& path);
 
 // Makes Ctrl-C and other requests to stop remove the temporary files of WriteWhole before they end

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/inputs.h"
 
 #ifdef _WIN32
 #include <io.h>
@@ -104,6 +105,7 @@ void Replace(const Path& path, const std::function<void(const Path&)>& write) {
 }  // namespace
 
 void WriteWhole(const Path& path, const std::function<void(const Path&)>& write) {
+  RefuseInputAsOutput(path);
   try {
     Locate({path.string()}, [&] { Replace(path, write); });
   } catch (const fs::filesystem_error& error) {
@@ -130,6 +132,7 @@ void CheckCanWrite(const Path& path) {
   };
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) refuse("it is a folder");
+  RefuseInputAsOutput(path);
   if (IsDevice(path)) return;
   Path folder = fs::absolute(path, ignored).parent_path();
   while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();

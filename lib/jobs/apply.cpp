@@ -50,20 +50,21 @@ void NoteIdlePasses(const Camera& camera, FramesReport& report) {
 class FileFrames : public FrameMaker {
  public:
   FileFrames(const ApplyJob& job, bool sequence, const FrameRange& frames, std::vector<Pass> asked)
-      : job_(job), sequence_(sequence), frames_(frames), passes_(std::move(asked)) {
+      : job_(job), sequence_(sequence), frames_(frames), asked_(std::move(asked)) {
     // A gap is better found now than after hours of work.
     for (int number = frames.first; sequence && number <= frames.last; ++number) {
       const FileReader exists(PathOf(job.input, number));
     }
     first_ = Read(frames.first, first_report_);
     if (!sequence) frames_ = {first_->info.number, first_->info.number};
-    if (passes_.empty()) passes_ = PendingPasses(*first_);
-    first_header_ = {first_->info, first_->provenance};
+    passes_ = asked_.empty() ? PendingPasses(*first_) : asked_;
+    first_camera_ = first_->info.camera;
+    const auto& notes = first_->provenance.notes;
+    if (notes.contains(kSequenceNote)) input_sequence_ = notes.at(kSequenceNote);
   }
 
   const FrameRange& frames() const { return frames_; }
-  const std::vector<Pass>& passes() const { return passes_; }
-  const Camera& camera() const { return first_header_.info.camera; }
+  const Camera& camera() const { return first_camera_; }
 
   Frame Make(int number, const Progress& /*progress*/, FramesReport& report) override {
     if (number == frames_.first) report.Add(first_report_);
@@ -77,7 +78,6 @@ class FileFrames : public FrameMaker {
     }
     last_number_ = number;
     last_camera_ = info.camera;
-    ForgetPendingPasses(frame);
     return frame;
   }
 
@@ -85,6 +85,7 @@ class FileFrames : public FrameMaker {
 
   std::string SharedDigest() const override {
     Digest digest;
+    if (sequence_) digest.Add(input_sequence_);
     for (const Setting& setting : job_.frames.settings) {
       const std::string text = ToText(setting.value);
       digest.Add(setting.key).Add(text).Add(FileDigest(text));
@@ -108,8 +109,13 @@ class FileFrames : public FrameMaker {
     return digest.Hex();
   }
 
-  Chain ChainFor(const Frame& /*frame*/) const override {
-    return FinishingChain(passes_, first_header_, IsDisplayFormat(job_.frames.output));
+  // A frame that names other passes has another digest of its own.
+  std::vector<Pass> PassesOf(int /*number*/) const override { return passes_; }
+
+  Chain ChainFor(Frame& frame) const override {
+    std::vector<Pass> passes = asked_.empty() ? PendingPasses(frame) : asked_;
+    ForgetPendingPasses(frame);
+    return FinishingChain(std::move(passes), frame, IsDisplayFormat(job_.frames.output));
   }
 
  private:
@@ -139,9 +145,10 @@ class FileFrames : public FrameMaker {
   const ApplyJob& job_;
   bool sequence_;
   FrameRange frames_;
-  std::vector<Pass> passes_;
+  std::vector<Pass> asked_, passes_;
   std::optional<Frame> first_;
-  Frame first_header_;
+  Camera first_camera_;
+  std::string input_sequence_;  // The job that made the input, if it was one of ours.
   FramesReport first_report_;
   std::optional<int> last_number_;
   Camera last_camera_;
@@ -180,7 +187,7 @@ FramesReport RunApply(const ApplyJob& job) {
 
   FramesReport report;
   FileFrames maker(job, sequence, frames, std::move(asked));
-  RunFrames(output, maker.frames(), maker.passes(), maker, *executor, report);
+  RunFrames(output, maker.frames(), maker, *executor, report);
   NoteIdlePasses(maker.camera(), report);
   return report;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/inputs.h"
+
 namespace lensref {
 namespace {
 
@@ -49,6 +51,26 @@ bool IsOurOwn(const std::string& folder) {
 void ReportPaths::Write(const Report& report) const {
   if (!html_folder.empty()) WriteHtml(report, html_folder);
   if (!junit.empty()) WriteJunit(report, junit);
+}
+
+void ReportPaths::Outdate(const std::string& error) const {
+  const auto is_report = [](const Path& path, std::string_view mark) {
+    const ReadingOwnFiles own;
+    std::error_code absent;
+    if (!std::filesystem::is_regular_file(path, absent)) return false;
+    const FileReader file(path);
+    return file.Read(0, std::min<uint64_t>(file.size(), 1024)).find(mark) != std::string::npos;
+  };
+  try {
+    const ReportPaths stale = {
+        is_report(html_folder / "index.html", "lensref") ? html_folder : Path(),
+        is_report(junit, "<testsuite") ? junit : Path()};
+    stale.Write(
+        {.title = "lensref",
+         .rows = {{.name = "the command", .outcome = RowOutcome::kError, .messages = {error}}}});
+  } catch (const Error&) {
+    // The first error is the one to tell.
+  }
 }
 
 CaseLog::CaseLog(Report heading, ReportPaths paths)

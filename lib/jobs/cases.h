@@ -17,6 +17,8 @@ struct ReportPaths {
   Path junit;
 
   void Write(const Report& report) const;
+  // Replaces those that an earlier run left, which would pass for this one's.
+  void Outdate(const std::string& error) const;
 };
 
 struct JudgedCase {

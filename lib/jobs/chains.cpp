@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "frame/frame_source.h"
 #include "passes/common/resolve.h"
 #include "pipeline/custom_pass.h"
 
@@ -41,6 +42,19 @@ std::vector<Pass> MakePasses(const std::vector<PassSpec>& specs) {
   return passes;
 }
 
+Camera EffectsOver(const FrameRange& frames, const std::function<Camera(int)>& camera_of) {
+  Camera camera = camera_of(frames.first);
+  for (int number = frames.first + 1;
+       number <= frames.last && !(camera.HasDefocus() && camera.HasMotionBlur()); ++number) {
+    const Camera later = camera_of(number);
+    if (!camera.HasMotionBlur() && later.HasMotionBlur()) camera.shutter = later.shutter;
+    if (camera.HasDefocus() || !later.HasDefocus()) continue;
+    camera.lens = later.lens;
+    camera.orthographic_width.reset();
+  }
+  return camera;
+}
+
 std::vector<Pass> DefaultPasses(const Camera& camera, Simulates done) {
   const bool lens = camera.HasDefocus() && !Covers(done, Simulates::kLens);
   const bool shutter = camera.HasMotionBlur() && !Covers(done, Simulates::kShutter);
@@ -67,7 +81,10 @@ Chain FinishingChain(std::vector<Pass> passes, const Frame& frame, bool for_disp
     });
     passes.insert(last.base(), Pass(ResolvePass(), {}));
   }
-  if (for_display && !IsToneMapped(passes, frame)) passes.push_back(PassNamed(kToneMap));
+  if (for_display && !IsToneMapped(passes, frame)) {
+    const bool was_shown = frame.source && frame.source->display_referred;
+    passes.push_back(PassNamed(was_shown ? "display.tonemap:curve=clamp" : kToneMap));
+  }
   return Chain(std::move(passes));
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/chain.h"
+#include "jobs/sequence.h"
 #include "passes/catalogue.h"
 
 namespace lensref {
@@ -14,6 +15,9 @@ const std::vector<PassType>& AllPasses();
 // Throws for an unknown pass or setting. For use before long work.
 std::vector<Pass> MakePasses(const std::vector<PassSpec>& specs);
 
+// The first frame's camera, with the first lens and shutter that blur in any of the frames.
+Camera EffectsOver(const FrameRange& frames, const std::function<Camera(int number)>& camera_of);
+
 // dof, motion or dof_motion, for what the camera needs and `done` does not cover.
 std::vector<Pass> DefaultPasses(const Camera& camera, Simulates done = Simulates::kNothing);
 
@@ -21,7 +25,8 @@ std::vector<Pass> DefaultPasses(const Camera& camera, Simulates done = Simulates
 std::vector<Pass> WithoutSimulated(std::vector<Pass> passes, Simulates done);
 
 // The chain that turns frames like this one into finished pictures. It averages supersamples after
-// the last lens or shutter pass. `for_display` adds the default tone map where there is none.
+// the last lens or shutter pass. `for_display` adds the default tone map where there is none, or
+// just the encoding for a picture that came from a display format.
 Chain FinishingChain(std::vector<Pass> passes, const Frame& frame, bool for_display = false);
 
 // A pinhole frame records the passes that its scene would run, so that `apply` can run them.

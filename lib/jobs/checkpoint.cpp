@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/inputs.h"
 #include "base/parallel.h"
 
 namespace lensref {
@@ -30,6 +31,7 @@ double GuessSecondsPerBand(const SlicedRender& job) {
 }
 
 PartialFrame LoadOrStart(const SlicedRender& job) {
+  const ReadingOwnFiles own;
   try {
     PartialFrame saved = job.resume ? PartialFrame::Read(job.checkpoint) : PartialFrame(0);
     const auto note = saved.header().provenance.notes.extract(kCheckpointNote);

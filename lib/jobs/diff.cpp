@@ -38,7 +38,7 @@ class Differ {
              job.reports) {}
 
   std::vector<JudgedCase> Files() {
-    if (!job_.heatmap.empty()) CheckHeatmapPath();
+    if (!job_.heatmap.empty()) CheckWritable(job_.heatmap);
     const std::string name = job_.test.filename().string();
     LoadManifest({name});
     Compare(name, job_.reference, job_.test, job_.heatmap, true);
@@ -72,16 +72,6 @@ class Differ {
     if (!job_.manifest.empty()) manifest_ = Manifest(job_.manifest, names);
   }
 
-  void CheckHeatmapPath() const {
-    CheckWritable(job_.heatmap);
-    std::error_code absent;
-    if (fs::equivalent(job_.heatmap, job_.reference, absent) ||
-        fs::equivalent(job_.heatmap, job_.test, absent)) {
-      FailAt({job_.heatmap.string()},
-             "the heat map would overwrite a picture that is being compared");
-    }
-  }
-
   // A picture that is missing has an empty path.
   void Compare(const std::string& name, const Path& reference, const Path& test,
                const Path& heatmap, bool map_a_pass) {
@@ -92,8 +82,8 @@ class Differ {
     Judgement judgement = Locate({test.string()}, [&] {
       if (!pictures.test) return Failed("the test folder has no such file");
       if (!pictures.reference) return Failed("the reference folder has no such file");
-      return Judge(*pictures.reference, *pictures.test, manifest_.ToleranceOf(name, job_.tolerance),
-                   extras);
+      return Judge(*pictures.reference, *pictures.test,
+                   manifest_.ToleranceOf(name, job_.given, job_.tolerance), extras);
     });
     if (judgement.heat && !heatmap.empty() && (map_a_pass || !judgement.verdict.Passed())) {
       WriteHeatmap(Share(judgement.heat->Clone()), heatmap);

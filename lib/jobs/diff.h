@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/params.h"
 #include "jobs/cases.h"
 
 namespace lensref {
@@ -8,7 +9,8 @@ namespace lensref {
 struct DiffJob {
   Path reference, test;  // Two files or two folders.
   Tolerance tolerance;
-  Path manifest;  // Changes the tolerance by file pattern.
+  std::vector<Setting> given;  // Keys of the tolerance, which hold whatever the manifest says.
+  Path manifest;               // Changes the tolerance by file pattern.
   JudgeExtras metrics;
   Path heatmap;  // For folders, a folder, which gets a PNG for each failure.
   ReportPaths reports;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/inputs.h"
 #include "frame/frame_file.h"
 
 namespace lensref {
@@ -54,6 +55,7 @@ std::string OutputDigest(const std::string& source, const std::string& passes,
 }
 
 bool IsFinished(const Path& path, const std::string& digest) {
+  const ReadingOwnFiles own;
   try {
     return RecordedNote(ReadImageFile(path), kInputsNote) == digest;
   } catch (const Error&) {

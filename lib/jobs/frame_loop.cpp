@@ -32,9 +32,13 @@ FrameRange ShareOf(const FrameRange& frames, const Shard& shard) {
   return {start(shard.index), start(shard.index + 1) - 1};
 }
 
-std::vector<Step> PlanSteps(const FramesJob& job, const FrameRange& frames,
-                            const std::vector<Pass>& passes, const FrameMaker& maker,
+bool SamePasses(const std::vector<Pass>& a, const std::vector<Pass>& b) {
+  return std::ranges::equal(a, b, {}, &Pass::Spec, &Pass::Spec);
+}
+
+std::vector<Step> PlanSteps(const FramesJob& job, const FrameRange& frames, const FrameMaker& maker,
                             FramesReport& report) {
+  std::vector<Pass> passes = maker.PassesOf(frames.first);
   const FrameRange own = ShareOf(frames, job.shard);
   if (own.count() == 0) return {};
   const bool history = frames.count() > 1 && KeepsHistory(passes);
@@ -44,7 +48,7 @@ std::vector<Step> PlanSteps(const FramesJob& job, const FrameRange& frames,
   if (job.resume && !skips) report.AddNote("frames with a custom pass are always made again");
   // Hashing an input would slow a lone `apply`, which there is no reason to resume.
   const bool digests = job.resume || IsPattern(job.output) || !maker.Reads();
-  const std::string passes_digest = digests ? PassesDigest(passes) : "";
+  std::string passes_digest = digests ? PassesDigest(passes) : "";
 
   std::string sequence_digest;
   if (IsPattern(job.output)) {
@@ -62,6 +66,10 @@ std::vector<Step> PlanSteps(const FramesJob& job, const FrameRange& frames,
     }
     Step step{.number = number, .writes = number >= own.first, .sequence_digest = sequence_digest};
     if (digests) {
+      if (std::vector<Pass> own_passes = maker.PassesOf(number); !SamePasses(own_passes, passes)) {
+        passes = std::move(own_passes);
+        passes_digest = PassesDigest(passes);
+      }
       const std::string inputs = maker.DigestOf(number);
       source = source.empty() ? inputs : Digest().Add(source).Add(inputs).Hex();
       step.digest = OutputDigest(source, passes_digest, job);
@@ -101,9 +109,9 @@ bool KeepsHistory(const std::vector<Pass>& passes) {
   return std::ranges::any_of(plan.notes(), [](const PassNotes& n) { return !n.kept.empty(); });
 }
 
-void RunFrames(const FramesJob& job, const FrameRange& frames, const std::vector<Pass>& passes,
-               FrameMaker& maker, Executor& executor, FramesReport& report) {
-  const std::vector<Step> steps = PlanSteps(job, frames, passes, maker, report);
+void RunFrames(const FramesJob& job, const FrameRange& frames, FrameMaker& maker,
+               Executor& executor, FramesReport& report) {
+  const std::vector<Step> steps = PlanSteps(job, frames, maker, report);
   const bool overlap = steps.size() > 1 && ThreadCount() > 1;
   const auto launch = [](bool beside) {
     return beside ? std::launch::async : std::launch::deferred;
@@ -130,11 +138,13 @@ void RunFrames(const FramesJob& job, const FrameRange& frames, const std::vector
     Made made = making.get();
     if (i + 1 < steps.size()) making = start_making(i + 1);
     report.Add(made.report);
-    if (!chain) chain = maker.ChainFor(made.frame);
+    Chain wanted = maker.ChainFor(made.frame);
+    const bool fresh = !chain || !SamePasses(chain->passes(), wanted.passes());
+    if (fresh) chain = std::move(wanted);
     Frame frame = RunChain(job, made.frame, *chain, executor, step.writes, report);
     made.frame = {};
-    // A gap in our share of the frames is no break in the sequence.
-    const bool gap = i == 0 ? step.number > frames.first : step.number > steps[i - 1].number + 1;
+    // Neither a gap in our share of the frames nor a new chain is a break in the sequence.
+    const bool gap = fresh ? step.number > frames.first : step.number > steps[i - 1].number + 1;
     if (gap) frame.provenance.history_reset = frame.info.cut;
     report_progress(i, 1);
     if (!step.writes) continue;

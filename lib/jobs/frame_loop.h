@@ -22,7 +22,10 @@ class FrameMaker {
   virtual std::string DigestOf(int number) const = 0;
   // Where it is known without making the frame.
   virtual bool IsCut(int /*number*/) const { return false; }
-  virtual Chain ChainFor(const Frame& frame) const = 0;
+  // For the digest. The default passes follow the camera, which may change from shot to shot.
+  virtual std::vector<Pass> PassesOf(int number) const = 0;
+  // Called for each frame, beside Make. A chain of the same passes as the last is not used.
+  virtual Chain ChainFor(Frame& frame) const = 0;
   // Called, on any thread, once the frame's file is whole.
   virtual void Written(int /*number*/) const {}
 };
@@ -31,8 +34,8 @@ class FrameMaker {
 bool KeepsHistory(const std::vector<Pass>& passes);
 
 // Makes, finishes and writes the job's share of `frames`, less those that it can skip. Each file is
-// the one that an unsplit run would write. `passes` are those that the maker's chain is built on.
-void RunFrames(const FramesJob& job, const FrameRange& frames, const std::vector<Pass>& passes,
-               FrameMaker& maker, Executor& executor, FramesReport& report);
+// the one that an unsplit run would write.
+void RunFrames(const FramesJob& job, const FrameRange& frames, FrameMaker& maker,
+               Executor& executor, FramesReport& report);
 
 }  // namespace lensref

@@ -35,11 +35,12 @@ void FramesReport::Add(const FramesReport& made) {
 }
 
 void FramesReport::AddPasses(const std::vector<PassReport>& frame_passes) {
-  passes.resize(std::max(passes.size(), frame_passes.size()));
-  for (size_t i = 0; i < frame_passes.size(); ++i) {
-    const PassReport& added = frame_passes[i];
-    PassReport& total = passes[i];
-    total.name = added.name;
+  auto next = passes.begin();
+  for (const PassReport& added : frame_passes) {
+    // The default passes may differ from those of the frames before.
+    const auto same = std::ranges::find(next, passes.end(), added.name, &PassReport::name);
+    next = same != passes.end() ? same : passes.insert(next, {.name = added.name});
+    PassReport& total = *next++;
     total.seconds += added.seconds;
     total.bytes += added.bytes;
     total.radius = std::max(total.radius, added.radius);

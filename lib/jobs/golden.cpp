@@ -14,7 +14,10 @@ namespace fs = std::filesystem;
 class Staging {
  public:
   explicit Staging(const Path& goldens)
-      : path_(goldens / fmt::format(".update-{:08x}", std::random_device()())) {}
+      : path_(goldens / fmt::format(".update-{:08x}", std::random_device()())) {
+    // An update that is killed leaves the folder behind.
+    WriteFile(path_ / ".gitignore", "*\n");
+  }
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
   ~Staging() {

@@ -31,12 +31,14 @@ Manifest::Manifest(const Path& path, const std::vector<std::string>& names) {
   }
 }
 
-Tolerance Manifest::ToleranceOf(const std::string& name, Tolerance base) const {
+Tolerance Manifest::ToleranceOf(const std::string& name, const std::vector<Setting>& given,
+                                Tolerance base) const {
   const ParamTable table = TableOf(base);
   for (const Entry& entry : entries_) {
     if (!MatchesPattern(entry.pattern, name)) continue;
     for (const Setting& setting : entry.settings) table.Apply(setting);
   }
+  for (const Setting& setting : given) table.Apply(setting);
   return base;
 }
 

@@ -16,8 +16,9 @@ class Manifest {
   // `names` are the pictures at hand: a pattern that fits none of them is refused as a mistake.
   Manifest(const Path& path, const std::vector<std::string>& names);
 
-  // `base`, changed by each entry whose pattern fits, in the order written.
-  Tolerance ToleranceOf(const std::string& name, Tolerance base = {}) const;
+  // `base`, changed by each entry whose pattern fits, in the order written, and then by `given`.
+  Tolerance ToleranceOf(const std::string& name, const std::vector<Setting>& given,
+                        Tolerance base = {}) const;
 
  private:
   struct Entry {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "frame/frame_file.h"
+#include "frame/frame_source.h"
 #include "jobs/fingerprint.h"
 #include "jobs/partial_frame.h"
 
@@ -35,7 +36,9 @@ void RefuseMismatch(const Frame& part, const Frame& first, const Path& first_pat
     Fail("this part does not match {}: its scene, frame, method, samples or seed differ",
          first_path.string());
   }
-  if (part.provenance.notes != first.provenance.notes) {
+  auto notes = first.provenance.notes;
+  notes.erase(kPassesAsNamedNote);
+  if (part.provenance.notes != notes) {
     Fail("this part does not match {}: its passes or output options differ", first_path.string());
   }
 }
@@ -51,6 +54,8 @@ Frame JoinParts(const std::vector<Path>& paths) {
       if (text.empty()) Fail("this is a checkpoint, not a shard; finish it with --resume");
       const Shard shard = ParseShard(text);
       TakeNote(part.header(), kInputsNote);
+      // Tasks may have started in different folders.
+      if (whole) TakeNote(part.header(), kPassesAsNamedNote);
       if (whole && shard.count != count) {
         Fail("this is one of {} shards, but {} is one of {}", shard.count, paths[0].string(),
              count);
@@ -93,11 +98,16 @@ FramesReport MergeFrame(const MergeJob& merge) {
   }
   frame.provenance.notes[kInputsNote] = OutputDigest(
       TakeNote(frame, kRenderDigestNote), pinhole ? PassesDigest({}) : passes_digest, job);
+  const std::vector<std::string> as_named = Split(TakeNote(frame, kPassesAsNamedNote), '\n');
   if (!pinhole || for_display) ForgetPendingPasses(frame);
   Chain chain = pinhole && !for_display
                     ? Chain({})
                     : FinishingChain(pinhole ? std::vector<Pass>() : passes, frame, for_display);
-  const Frame finished = RunChain(job, frame, chain, *executor, true, report);
+  Frame finished = RunChain(job, frame, chain, *executor, true, report);
+  for (size_t i = 0; i < std::min(passes.size(), as_named.size()); ++i) {
+    if (!as_named[i].empty())
+      std::ranges::replace(finished.provenance.passes, passes[i].Spec(), as_named[i]);
+  }
 
   const Stopwatch writing;
   report.outputs = {FramePath(job.output, frame.info.number)};
@@ -134,6 +144,8 @@ FrameRange RangeOf(const MergeJob& job) {
 FramesReport MergeSequence(const MergeJob& job) {
   const FrameRange range = RangeOf(job);
   CheckOutput(job.frames, range);
+  if (job.frames.writing.half || !job.frames.writing.compression.empty())
+    Fail("finished frames keep their compression and precision; use 'apply' to convert them");
   std::vector<Path> files;
   std::vector<std::string> missing;
   for (int number = range.first; number <= range.last; ++number) {
@@ -145,11 +157,19 @@ FramesReport MergeSequence(const MergeJob& job) {
   FramesReport report;
   const Stopwatch loading;
   std::optional<std::string> recipe;
-  for (const Path& file : files) {
+  for (int number = range.first; const Path& file : files) {
     if (file.extension() != job.frames.output.extension()) {
       FailAt({file.string()}, "finished frames keep their format; use 'apply' to convert them");
     }
-    const std::string own = RecordedNote(ReadImageFile(file), kSequenceNote);
+    const ImageFile picture = ReadImageFile(file);
+    Frame header;
+    if (Locate({file.string()}, [&] { return ReadHeader(picture.attributes, header); }) &&
+        header.info.number != number) {
+      FailAt({file.string()}, "this file holds frame {}, not {}", header.info.number, number);
+    }
+    ++number;
+    const std::string own = RecordedNote(picture, kSequenceNote);
+    if (own.empty()) report.AddNote("these frames do not record their job, so it was not checked");
     if (own != recipe.value_or(own)) {
       FailAt({file.string()}, "this frame does not match {}: it is from another job",
              files[0].string());

@@ -8,6 +8,7 @@ namespace lensref {
 inline constexpr char kShardNote[] = "shard";                 // "I/N"
 inline constexpr char kRenderDigestNote[] = "render_inputs";  // What the renderer read.
 inline constexpr char kPassesDigestNote[] = "passes_inputs";
+inline constexpr char kPassesAsNamedNote[] = "passes_as_named";  // Pending passes have full paths.
 inline constexpr char kPinholeNote[] = "for_apply";  // The passes are to be recorded, not run.
 inline constexpr char kCompressionNote[] = "compression";  // As given to `render`.
 inline constexpr char kHalfNote[] = "half";

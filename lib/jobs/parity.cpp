@@ -64,7 +64,7 @@ void RunUnchecked(const Pass& pass, Clip& clip) {
 std::vector<PassParity> CheckScene(const ParityJob& job, Executor& gpu) {
   const Scene scene = LoadScene(job.scene, job.settings);
   const std::vector<Pass> asked =
-      PassesAfter(Technique::kPost, scene, FramesOf(job, scene).first, job.passes);
+      PassesAfter(Technique::kPost, scene, FramesOf(job, scene), job.passes);
   if (std::ranges::none_of(asked, HasTwoBodies, &Pass::type))
     FailAt({job.scene.string()}, "the scene has no passes to check: name one with --pass");
 

@@ -64,9 +64,15 @@ class SceneFrames : public FrameMaker {
     return Digest().Add(SharedDigest()).Add(std::to_string(number)).Hex();
   }
   bool IsCut(int number) const override { return scene_.IsCut(number); }
-  Chain ChainFor(const Frame& frame) const override {
+  std::vector<Pass> PassesOf(int number) const override {
+    return ChosenSpecs(scene_, job_.frames.passes).empty()
+               ? PassesAfter(job_.how.technique, scene_, {number, number})
+               : passes_;
+  }
+  Chain ChainFor(Frame& frame) const override {
     return ForApply() ? Chain({})
-                      : FinishingChain(passes_, frame, IsDisplayFormat(job_.frames.output));
+                      : FinishingChain(PassesOf(frame.info.number), frame,
+                                       IsDisplayFormat(job_.frames.output));
   }
   void Written(int number) const override {
     std::error_code ignored;
@@ -88,13 +94,16 @@ class SceneFrames : public FrameMaker {
     PartialFrame part = Run(Slices(number, job.shard, job.progress, report), report);
     const Stopwatch writing;
     std::vector<PassSpec> specs;
-    for (const Pass& pass : PassesForMerge()) specs.push_back(ParsePassSpec(pass.Spec(), {}));
+    std::vector<std::string> as_named;
+    for (const Pass& pass : PassesForMerge())
+      specs.push_back(ParsePassSpec(as_named.emplace_back(pass.Spec()), {}));
     RecordPendingPasses(specs, part.header());
     part.header().provenance.notes.insert(
         {{kShardNote, shard},
          {kInputsNote, digest},
          {kRenderDigestNote, DigestOf(number)},
          {kPassesDigestNote, passes},
+         {kPassesAsNamedNote, Join(as_named, "\n")},
          {kPinholeNote, job_.how.technique == Technique::kPinhole ? "yes" : ""},
          {kCompressionNote, job.writing.compression},
          {kHalfNote, job.writing.half ? "yes" : ""}});
@@ -190,15 +199,16 @@ Rendering RenderFrame(const Scene& scene, Renderer& renderer, int frame,
   return rendering;
 }
 
-std::vector<Pass> PassesAfter(Technique technique, const Scene& scene, int frame,
+std::vector<Pass> PassesAfter(Technique technique, const Scene& scene, const FrameRange& frames,
                               const std::vector<PassSpec>& asked) {
   std::vector<Pass> passes = MakePasses(ChosenSpecs(scene, asked));
   if (technique == Technique::kPinhole) return {};
   const Simulates done = technique == Technique::kPost    ? Simulates::kNothing
                          : technique == Technique::kSwept ? Simulates::kShutter
                                                           : Simulates::kLensAndShutter;
-  return passes.empty() ? DefaultPasses(scene.CameraAt(frame), done)
-                        : WithoutSimulated(std::move(passes), done);
+  if (!passes.empty()) return WithoutSimulated(std::move(passes), done);
+  return DefaultPasses(EffectsOver(frames, [&](int number) { return scene.CameraAt(number); }),
+                       done);
 }
 
 FramesReport RunRender(const RenderJob& job) {
@@ -209,7 +219,7 @@ FramesReport RunRender(const RenderJob& job) {
   const FrameRange frames =
       output.frames.value_or(FrameRange{scene.file().time.frame, scene.file().time.frame});
   const std::vector<Pass> passes =
-      PassesAfter(job.how.technique, scene, frames.first, output.passes);
+      PassesAfter(job.how.technique, scene, {frames.first, frames.first}, output.passes);
   CheckOutput(output, frames);
   CheckMemory(scene, job.how.technique, !passes.empty());
   const std::unique_ptr<Executor> executor = MakeExecutor(output.backend, PassShaders());
@@ -219,7 +229,7 @@ FramesReport RunRender(const RenderJob& job) {
   if (output.shard.given && !(output.frames && IsPattern(output.output))) {
     maker.WriteShard(frames.first, report);
   } else {
-    RunFrames(output, frames, passes, maker, *executor, report);
+    RunFrames(output, frames, maker, *executor, report);
   }
   return report;
 }

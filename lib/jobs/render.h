@@ -21,9 +21,9 @@ struct RenderRecipe {
 Rendering RenderFrame(const Scene& scene, Renderer& renderer, int frame,
                       const RenderRecipe& recipe);
 
-// The passes that follow the renderer: `asked`, or else the scene's, or else the default ones;
-// without those that the renderer makes needless.
-std::vector<Pass> PassesAfter(Technique technique, const Scene& scene, int frame,
+// The passes that follow the renderer: `asked`, or else the scene's, or else the default ones that
+// serve all of `frames`; without those that the renderer makes needless.
+std::vector<Pass> PassesAfter(Technique technique, const Scene& scene, const FrameRange& frames,
                               const std::vector<PassSpec>& asked = {});
 
 struct RenderJob {

@@ -12,10 +12,17 @@
 namespace lensref {
 namespace {
 
+// A tone-mapped EXR holds the values of a PNG, and like it needs decoding.
+ImageFile WithDisplayCurve(ImageFile file) {
+  file.transfer.srgb |= file.transfer.IsLinear() && IsToneMapped(file);
+  return file;
+}
+
 bool IsDisplayReferred(const ImageFile& file) {
-  return std::ranges::all_of(file.channels, [](const Channel& channel) {
-    return channel.type == SampleType::kUnorm8 || channel.type == SampleType::kUnorm16;
-  });
+  return !file.transfer.IsLinear() ||
+         std::ranges::all_of(file.channels, [](const Channel& channel) {
+           return channel.type == SampleType::kUnorm8 || channel.type == SampleType::kUnorm16;
+         });
 }
 
 bool IsHdr(const ImageFile& reference, const ImageFile& test, DynamicRange range) {
@@ -122,6 +129,10 @@ void JudgeOverscan(const ImageFile& reference, const ImageFile& test, const Tole
 
 Judgement Judge(const ImageFile& reference, const ImageFile& test, const Tolerance& tolerance,
                 const JudgeExtras& extras) {
+  if (reference.transfer.IsLinear() != test.transfer.IsLinear() &&
+      IsToneMapped(reference.transfer.IsLinear() ? reference : test)) {
+    return Judge(WithDisplayCurve(reference), WithDisplayCurve(test), tolerance, extras);
+  }
   const Rect area = {0, 0, reference.display_window.width, reference.display_window.height};
   if (test.display_window.width != area.width || test.display_window.height != area.height) {
     return Failed(fmt::format("the sizes differ: the reference is {}x{} and the test is {}x{}",
@@ -177,7 +188,7 @@ std::map<std::string, double> ByName(const DiffFigures& figures) {
 
 Image VisibleColour(const ImageFile& file) {
   const Rect& window = file.display_window;
-  const JudgedPicture picture(file, window, true);
+  const JudgedPicture picture(WithDisplayCurve(file), window, true);
   Image colour({window.width, window.height, 3});
   for (int c = 0; c < 3; ++c) {
     const PlaneView plane =

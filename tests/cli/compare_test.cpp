@@ -142,5 +142,49 @@ TEST_CASE_FIXTURE(CompareFixture, "bloom and streaks are scored against diffract
   CHECK(ErrorIn(card, "glare.streaks") > 0);
 }
 
+TEST_CASE_FIXTURE(CompareFixture, "a tone-mapped picture scores alike as PNG and as EXR") {
+  const Words passes = {"--pass", "dof", "--pass", "display.tonemap"};
+  Render("shown.exr", passes);
+  Render("shown.png", passes);
+  Words options = {"--only", "dof", "--with", "shown.png"};
+  CHECK(Compare(options).err == Containing("tone-mapped and the truth is not"));
+  options.insert(options.end(),
+                 {"--with", "shown.exr", "--pass", "dof", "--pass", "display.tonemap"});
+  const nlohmann::json card = Compare(options).Json();
+  CHECK(ErrorIn(card, "shown.exr") == ErrorIn(card, "dof"));
+  CHECK(ErrorIn(card, "shown.png") == Near(ErrorIn(card, "dof"), 0.5 / 255));
+  // Half of an 8-bit step is at most 0.0045 in linear light.
+  CHECK(Run({"diff", "shown.exr", "shown.png", "--channels", "R,G,B", "--absolute", "0.0045"})
+            .status == 0);
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "a given picture's pre-exposure is divided out") {
+  Render("bright.exr", {"--set", "camera.exposure=2"});
+  folder_.Write("bright.exr.json", R"({"pre_exposure": 4})");
+  Render("plain.exr", {"--pass", "dof"});
+  const nlohmann::json card =
+      Compare({"--only", "dof", "--with", "bright.exr", "--with", "plain.exr"}).Json();
+  CHECK(Row(card, "bright.exr")["energy_ratio"].get<double>() ==
+        Near(Row(card, "plain.exr")["energy_ratio"], 0.01));
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "techniques are chosen for every shot of a sequence") {
+  folder_.Write("scene.toml",
+                TinyScene("[[camera.keyframe]]\nframe = 0\nfocus_distance = 0.8\n"
+                          "[[camera.keyframe]]\nframe = 1\ncut = true\nf_number = 0.7\n"));
+  const nlohmann::json card = Compare({"--frames", "0-1", "--only", "dof"}).Json();
+  CHECK(ErrorIn(card, "dof") < ErrorIn(card, "no blur"));
+}
+
+TEST_CASE_FIXTURE(CompareFixture, "a pipeline that follows the blur is applied to the truth too") {
+  const std::string bloom =
+      "custom:pipeline=" + SourcePath("examples/game_bloom/pipeline.toml").string();
+  const nlohmann::json card = Compare({"--only", "dof", "--pass", "dof", "--pass", bloom}).Json();
+  Render("truth.exr", {"--method", "raytrace", "--samples", "64", "--pass", bloom});
+  Render("ours.exr", {"--pass", "dof", "--pass", bloom});
+  const nlohmann::json diff = Run({"diff", "truth.exr", "ours.exr", "--json"}).Json();
+  CHECK(ErrorIn(card, "dof") == Near(diff["rmse_tonemapped"], 1e-9));
+}
+
 }  // namespace
 }  // namespace lensref::test

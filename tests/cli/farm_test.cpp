@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "tests/cli/pictures.h"
 #include "tests/cli/run_cli.h"
 
 namespace lensref {
@@ -45,12 +46,13 @@ struct Farm {
 };
 
 TEST_CASE_FIXTURE(Farm, "merge gives the unsplit frame") {
+  test::WriteSpot(folder / "ui.png");
   const Words jobs[] = {
       {"--pass", "dof.gather", "--pass", "glare.bloom", "--set",
        "image.supersample=2,image.overscan=3"},
       {"--method", "pinhole", "--set", "image.layers=2"},
       {"--method", "raytrace", "--samples", "16", "--half", "--compression", "piz"},
-      {"--method", "accumulate", "--samples", "4", "--pass", "lens.vignette"},
+      {"--method", "accumulate", "--samples", "4", "--pass", "display.overlay:image=ui.png"},
       {"--method", "swept", "--pass", "glare.bloom"}};
   for (const Words& job : jobs) {
     CAPTURE(job[1]);
@@ -142,6 +144,35 @@ TEST_CASE_FIXTURE(Farm, "a truth that was killed goes on from its checkpoint") {
   CHECK(resumed["rays"] < whole["rays"]);
   CHECK(Same("split.exr", "whole.exr"));
   CHECK(!std::filesystem::exists(folder / "split.exr.checkpoint.exr"));
+}
+
+TEST_CASE_FIXTURE(Farm, "each frame of a sequence gets the default pass of its own camera") {
+  folder.Write("scene.toml",
+               test::TinyScene("[[camera.keyframe]]\nframe = 0\nfocus_distance = 0.8\n"
+                               "[[camera.keyframe]]\nframe = 2\ncut = true\nf_number = 0.7\n"));
+  const Words render = {"render", "scene.toml", "--frames"};
+  CHECK(Run(render + Words{"0-3", "-o", "whole#.exr"})["passes"][0]["name"] == "dof");
+  for (const std::string shard : {"0/2", "1/2"})
+    Run(render + Words{"0-3", "-o", "split#.exr", "--shard", shard});
+  CheckSameFrames(3);
+  Run(render + Words{"3", "-o", "alone.exr"});
+  Run({"diff", "alone.exr", "whole3.exr", "--absolute", "0", "--relative", "0"});
+  Run(render + Words{"0-3", "--method", "pinhole", "-o", "sharp#.exr"});
+  Run({"apply", "sharp#.exr", "-o", "applied#.exr"});
+  Run({"diff", "alone.exr", "applied3.exr", "--absolute", "0", "--relative", "0"});
+}
+
+TEST_CASE_FIXTURE(Farm,
+                  "merge tells the frames of two inputs apart, and a frame from its neighbour") {
+  for (const std::string shard : {"0", "1"}) {
+    Run(Render() + Words{"--method", "pinhole", "--frames", "0-1", "--set",
+                         "camera.exposure=" + shard, "-o", "in#.exr"});
+    Run({"apply", "in#.exr", "--shard", shard + "/2", "-o", "out#.exr"});
+  }
+  CHECK(Refusal({"merge", "out#.exr", "-o", "all#.exr"}) == Containing("another job"));
+  CHECK(Refusal({"merge", "in#.exr", "-o", "all#.exr", "--half"}) == Containing("precision"));
+  std::filesystem::copy_file(folder / "in1.exr", folder / "in2.exr");
+  CHECK(Refusal({"merge", "in#.exr", "-o", "all#.exr"}) == Containing("holds frame 1, not 2"));
 }
 
 }  // namespace

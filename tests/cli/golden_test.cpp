@@ -128,6 +128,11 @@ TEST_CASE_FIXTURE(GoldenFixture, "an engine's frames are held to the manifest") 
   CHECK(Golden("check", actual).status == 1);
   folder_.Write("suite/manifest.toml", "[[frames]]\nmatch = 'ui/*'\nmax_differing = 0.01\n");
   CHECK(Golden("check", actual).status == 0);
+  CHECK(Golden("check", {"--actual", "frames", "--set", "golden.max_differing=0"}).status == 1);
+  Names diff = {"diff", "suite/golden", "frames", "--manifest", "suite/manifest.toml"};
+  CHECK(Lensref(diff, folder_.path()).status == 0);
+  diff.insert(diff.end(), {"--max-differing", "0"});
+  CHECK(Lensref(diff, folder_.path()).status == 1);
   WriteSpot(folder_ / "frames/strict.exr", 0.6f);
   CHECK(Golden("check", actual).status == 1);
 
@@ -141,7 +146,7 @@ TEST_CASE_FIXTURE(GoldenFixture, "an engine's frames are held to the manifest") 
 }
 
 TEST_CASE_FIXTURE(GoldenFixture,
-                  "a sidecar's pre-exposure is divided out, and its jitter must match") {
+                  "a sidecar's pre-exposure is divided out, and its jitter and camera must match") {
   const Names actual = {"--actual", "frames"};
   const auto capture = [&](float value, const std::string& sidecar) {
     WriteImageFile(ImageFileOf(Share(Image({4, 4, 3}, value))), folder_ / "frames/a.exr");
@@ -155,6 +160,10 @@ TEST_CASE_FIXTURE(GoldenFixture,
   CHECK(Golden("check", actual).status == 1);
   capture(1, R"({"pre_exposure": 2})");
   CHECK(Golden("check", actual).out == Containing("jitter has changed"));
+  for (const std::string key : {"f_number", "focus_distance", "sensor_width", "shutter_angle"}) {
+    capture(1, R"({"pre_exposure": 2, "jitter": [0.25, 0], "camera": {")" + key + R"(": 7}})");
+    CHECK(Golden("check", actual).out == Containing("camera has changed"));
+  }
   fs::remove(folder_ / "frames/a.exr.json");
   Bless(actual);
 }

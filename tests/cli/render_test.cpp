@@ -151,5 +151,30 @@ TEST_CASE_FIXTURE(RenderFixture,
   CHECK(Run(arguments).Json().contains("error"));
 }
 
+TEST_CASE_FIXTURE(RenderFixture, "a picture from a display format is not tone-mapped again") {
+  WriteScene();
+  const Image shown = Colour({"render", "scene.toml"}, "shown.png");
+  CHECK(Identical(Colour({"apply", "shown.png"}, "again.png"), shown));
+}
+
+TEST_CASE_FIXTURE(RenderFixture, "glare beyond a surface stays in a PNG") {
+  const Image lamp = Paint({96, 54, 4}, [](int c, int x, int y) {
+    return std::abs(x - 48) < 6 && std::abs(y - 27) < 6 ? (c < 3 ? 50.0f : 1.0f) : 0.0f;
+  });
+  WriteFrame(FrameOf(lamp.Clone()), folder / "lamp.exr");
+  Colour({"apply", "lamp.exr", "--pass", "filter.gaussian", "--pass", "glare.bloom"}, "glow.exr");
+  const Image mapped = Colour({"apply", "glow.exr", "--pass", "display.tonemap"});
+  Colour({"apply", "glow.exr"}, "glow.png");
+  const ImageFile png = ReadImageFile(folder / "glow.png");
+  const auto over_black = [&](int x) {
+    return png.Find("R")->Row(27)[x] * png.Find("A")->Row(27)[x];
+  };
+  CHECK(mapped.At(0, 63, 27) > 2.0f / 255);  // Past the blur, where alpha is 0.
+  for (int x = 49; x < 80; ++x) {
+    CHECK(mapped.At(0, x, 27) <= mapped.At(0, x - 1, 27));
+    CHECK(over_black(x) == Near(mapped.At(0, x, 27), 1.0 / 255));
+  }
+}
+
 }  // namespace
 }  // namespace lensref::test

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/inputs.h"
 #include "base/module.h"
 #include "base/text.h"
 #include "gpu/glslang/entry.h"
@@ -74,6 +75,7 @@ std::optional<Path> CacheEntry(const ShaderSource& source, CompilerOutput output
 std::optional<Compilation> ReadCache(const Path& entry) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(entry, ignored)) return std::nullopt;
+  const ReadingOwnFiles own;
   const std::string bytes = ReadFile(entry);
   const std::string body = bytes.substr(bytes.find('\n') + 1);
   if (!bytes.starts_with(Digest().Add(body).Hex())) return std::nullopt;

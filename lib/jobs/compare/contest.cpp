@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "frame/sidecar.h"
 #include "image/colour.h"
 #include "jobs/compare/ledger.h"
 #include "jobs/compare/lineup.h"
@@ -42,6 +43,23 @@ Frame Shaken(Frame truth) {
   }
   truth.Set(kColour, std::move(colour));
   return truth;
+}
+
+// With its colour as the truth holds it: linear, or `encoded` by a tone map.
+ImageRef ReadFinished(const Path& path, bool encoded) {
+  const ImageFile file = ReadImageFile(path);
+  FrameInfo unused;
+  const float pre_exposure = ReadSidecar(path, unused).pre_exposure;
+  return Locate({path.string()}, [&] {
+    const ImageRef colour =
+        WithoutPreExposure(LinearColour(file, file.display_window), pre_exposure);
+    if (!encoded && IsToneMapped(file)) {
+      Fail(
+          "this picture is tone-mapped and the truth is not; give its linear frame, or add "
+          "display.tonemap to the passes");
+    }
+    return encoded && !file.transfer.IsLinear() ? EncodedForDisplay(*colour) : colour;
+  });
 }
 
 class Contest {
@@ -95,13 +113,14 @@ class Contest {
                      static_cast<double>(executors_.size() * lineup_.blurs.size()));
       }
     }
-    ScoreRenderers(truth, pinhole.info.camera);
+    ScoreRenderers(truth, effects_);
     ScoreYardsticks(truth, traced, pinhole);
     if (!lineup_.glares.empty()) ScoreGlare(traced, pinhole.info.camera);
   }
 
   void Begin(const Frame& truth, const Frame& pinhole) {
-    const Camera& camera = pinhole.info.camera;
+    const Camera& camera = effects_ =
+        source_.frames().count() > 1 ? source_.Effects() : pinhole.info.camera;
     lineup_ = MakeLineup(job_, specs_, camera, setup_.pass_sweeps);
     constexpr size_t kOtherPictures = 8;
     const size_t pictures = (lineup_.blurs.size() + lineup_.glares.size()) * executors_.size() +
@@ -173,7 +192,8 @@ class Contest {
       const ScorecardRow row = {.name = (namesakes > 1 ? file : file.filename()).string(),
                                 .group = "Given with --with",
                                 .judged = true};
-      ledger_->Add(row, truth, ReadColour(FramePath(file, number_)), number_);
+      ledger_->Add(row, truth, ReadFinished(FramePath(file, number_), truth.display_encoded),
+                   number_);
     }
   }
 
@@ -272,6 +292,7 @@ class Contest {
   CompareSource source_;
   std::vector<PassSpec> specs_;
   std::vector<std::unique_ptr<Executor>> executors_;
+  Camera effects_;
   Lineup lineup_;
   std::optional<Ledger> ledger_;
   std::map<std::string, Chain> chains_;

@@ -31,13 +31,16 @@ struct Parts {
 
 Parts SortIntoParts(const CompareJob& job, const std::vector<PassSpec>& specs) {
   Parts parts;
+  bool blurred = false;
   for (const PassSpec& spec : specs) {
     const PassType& type = FindPassType(spec, AllPasses());
-    const bool custom = type.name == "custom";
-    if (custom && job.glare && MakePass(spec, AllPasses()).simulates() == Simulates::kNothing) {
+    const bool blurs = MakePass(spec, AllPasses()).simulates() != Simulates::kNothing;
+    // A pipeline need not say what it simulates, and is then the blur unless another came before.
+    const bool unknown = type.name == "custom" && !blurs;
+    blurred |= blurs && type.name != "dof.coc";
+    if (unknown && job.glare) {
       parts.glare.specs.push_back(spec);
-    } else if (custom || type.simulates != Simulates::kNothing ||
-               type.name.starts_with("temporal.")) {
+    } else if (blurs || (unknown && !blurred) || type.name.starts_with("temporal.")) {
       parts.blur.specs.push_back(spec);
     } else {
       parts.finishing.push_back(spec);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/inputs.h"
 #include "base/text.h"
 #include "image/colour.h"
 #include "jobs/apply.h"
@@ -34,6 +35,7 @@ void Prune(const Path& folder) {
 std::optional<Frame> ReadCached(const Path& path) {
   std::error_code absent;
   fs::last_write_time(path, fs::file_time_type::clock::now(), absent);
+  const ReadingOwnFiles own;
   try {
     return ReadFrame(path).frame;
   } catch (const Error&) {
@@ -115,8 +117,7 @@ CompareSource::CompareSource(const CompareJob& job, std::vector<Setting> setting
       FailAt({file.string()}, "a sequence needs #### in the name, for the frame number");
     }
     for (int number = frames_.first; number <= frames_.last; ++number) {
-      if (!fs::exists(FramePath(file, number)))
-        FailAt({FramePath(file, number).string()}, "there is no such file");
+      const FileReader exists(FramePath(file, number));
     }
   }
 }
@@ -125,6 +126,16 @@ CompareSource::~CompareSource() = default;
 
 std::vector<PassSpec> CompareSource::ScenePasses() const {
   return scene_ ? scene_->scene().file().passes : std::vector<PassSpec>();
+}
+
+Camera CompareSource::Effects() const {
+  if (scene_)
+    return EffectsOver(frames_, [&](int number) { return scene_->scene().CameraAt(number); });
+  CompareSource reader(job_, settings_);
+  return EffectsOver(frames_, [&](int number) {
+    reader.Truth(number);
+    return reader.Pinhole(number).info.camera;
+  });
 }
 
 Frame CompareSource::Truth(int number) {

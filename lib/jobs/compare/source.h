@@ -24,6 +24,9 @@ class CompareSource {
   bool HasScene() const { return scene_ != nullptr; }
   std::vector<PassSpec> ScenePasses() const;
 
+  // A camera with each effect that any frame has.
+  Camera Effects() const;
+
   // Call Truth first: an engine's frame that records no lens takes the truth's.
   Frame Truth(int number);
   Frame Pinhole(int number);

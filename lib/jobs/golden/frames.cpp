@@ -13,15 +13,24 @@ namespace fs = std::filesystem;
 // An engine's matrices need not repeat to the last bit.
 constexpr float kSameEnough = 1e-4f;
 
-bool SameView(const Camera& a, const Camera& b) {
-  const auto same = [](float p, float q) {
-    return std::abs(p - q) <= kSameEnough * (1 + std::abs(p));
-  };
-  for (size_t row = 0; row < a.world_from_camera.size(); ++row) {
-    const Float4 p = a.world_from_camera[row], q = b.world_from_camera[row];
-    if (!same(p.x, q.x) || !same(p.y, q.y) || !same(p.z, q.z) || !same(p.w, q.w)) return false;
-  }
-  return same(a.lens.focal_length, b.lens.focal_length);
+bool Same(double p, double q) { return std::abs(p - q) <= kSameEnough * (1 + std::abs(p)); }
+
+std::vector<Value> ValuesOf(Camera camera) {
+  ParamTable table;
+  camera.lens.Declare(table);
+  camera.shutter.Declare(table);
+  std::vector<Value> values = {camera.orthographic_width.value_or(0)};
+  for (const Param& param : table.params()) values.push_back(param.get());
+  for (const Float4& row : camera.world_from_camera)
+    values.insert(values.end(), {row.x, row.y, row.z, row.w});
+  return values;
+}
+
+bool SameCamera(const Camera& a, const Camera& b) {
+  return std::ranges::equal(ValuesOf(a), ValuesOf(b), [](const Value& p, const Value& q) {
+    const double *const x = std::get_if<double>(&p), *const y = std::get_if<double>(&q);
+    return x != nullptr && y != nullptr ? Same(*x, *y) : p == q;
+  });
 }
 
 // Frames with different pre-exposures show the same light, and so are equal.
@@ -55,7 +64,8 @@ class Frames : public GoldenSubjects {
       if (!setting.key.starts_with(kTable))
         FailAt(setting.where, "with --actual only golden.* can be set");
       setting.key.erase(0, kTable.size());
-      TableOf(tolerance_).Apply(setting);
+      Tolerance checked;
+      TableOf(checked).Apply(given_.emplace_back(setting));
     }
   }
 
@@ -64,7 +74,7 @@ class Frames : public GoldenSubjects {
   std::string Title(const std::string& name) const override { return name; }
 
   GoldenCandidate Make(const std::string& name) override {
-    return {Read(job_.actual / name), manifest_.ToleranceOf(name, tolerance_)};
+    return {Read(job_.actual / name), manifest_.ToleranceOf(name, given_)};
   }
 
   GoldenPicture Read(const Path& golden) const override {
@@ -79,7 +89,7 @@ class Frames : public GoldenSubjects {
     const FrameInfo &a = *golden.sidecar, &b = *now.sidecar;
     if (a.cut != b.cut) return "the sidecar's cut";
     if (Length(a.jitter - b.jitter) > kSameEnough) return "the sidecar's jitter";
-    return SameView(a.camera, b.camera) ? "" : "the sidecar's camera";
+    return SameCamera(a.camera, b.camera) ? "" : "the sidecar's camera";
   }
 
   std::vector<Path> FilesOf(const Path& golden) const override {
@@ -98,7 +108,7 @@ class Frames : public GoldenSubjects {
   const GoldenJob& job_;
   std::vector<std::string> names_;
   Manifest manifest_;
-  Tolerance tolerance_;
+  std::vector<Setting> given_;
 };
 
 }  // namespace

@@ -82,7 +82,7 @@ class Scenes : public GoldenSubjects {
     for (const Setting& setting : scene.file().golden) table.Apply(setting);
 
     const int last = scene.file().time.frame;
-    const std::vector<Pass> passes = PassesAfter(options.recipe.technique, scene, last);
+    const std::vector<Pass> passes = PassesAfter(options.recipe.technique, scene, {last, last});
     Renderer renderer(scene);
     std::optional<Chain> chain;
     Frame finished;
