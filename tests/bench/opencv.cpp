@@ -23,6 +23,7 @@ constexpr Rival kRivals[] = {
     {"filter.disc:radius=16", "disc_r16"},
     {"filter.disc:radius=48", "disc_r48"},
     {"lens.distortion:k1=-0.1", "remap"},
+    {"lens.distortion:k1=-0.1,inverse=true", "remap"},  // The very map that OpenCV is given.
 };
 
 // The system's Python has Debian's OpenCV, and may not be the first on PATH.

@@ -58,8 +58,10 @@ HWY_INLINE PixelColours SumNearby(const ColourRow& colour, ptrdiff_t first, ptrd
                                   int columns, Vec x, Vec y) {
   const auto down = [&](const PixelColours& upper, const PixelColours& middle,
                         const PixelColours& lower) HWY_ATTR {
-    const PixelColours sum = AddColours(middle, Tent(y - Splat(1)), ScaleColours(upper, Tent(y)));
-    return kRows == 2 ? sum : AddColours(lower, Tent(y - Splat(2)), sum);
+    if constexpr (kRows == 2) return AddColours(middle, y, ScaleColours(upper, Splat(1) - y));
+    const Vec above = hn::Max(Splat(1) - y, Splat(0)), below = hn::Max(y - Splat(1), Splat(0));
+    return AddColours(lower, below,
+                      AddColours(middle, Splat(1) - (above + below), ScaleColours(upper, above)));
   };
   if (columns == 0) {
     const auto at = [&](int row) HWY_ATTR {
@@ -72,8 +74,9 @@ HWY_INLINE PixelColours SumNearby(const ColourRow& colour, ptrdiff_t first, ptrd
     return colour.Map([&](const float* pixels)
                           HWY_ATTR { return Load(pixels + first + row * stride); });
   };
-  PixelColours upper = ScaleColours(at(0), Tent(x)), middle = ScaleColours(at(1), Tent(x)),
-               lower = ScaleColours(at(kRows - 1), Tent(x));
+  const Vec share = hn::Max(Splat(1) - x, Splat(0));
+  PixelColours upper = ScaleColours(at(0), share), middle = ScaleColours(at(1), share),
+               lower = ScaleColours(at(kRows - 1), share);
   do {
     ++first;
     x -= Splat(1);
@@ -126,8 +129,8 @@ class SmoothRow {
 
     const Cubic cubic;
     const int32_t* const ways = Ints(kWays);
-    const float *const knots_x = Row(kKnotsX) + kSpareKnots, *const knots_y =
-                                                                 Row(kKnotsY) + kSpareKnots;
+    const float* const knots_x = Row(kKnotsX) + kSpareKnots;
+    const float* const knots_y = Row(kKnotsY) + kSpareKnots;
     float *const dx = Row(kOffsetsX), *const dy = Row(kOffsetsY);
     for (int i = 0, vectors = vectors_; i < vectors; ++i) {
       const int x = i * kLanes;
@@ -146,21 +149,21 @@ class SmoothRow {
     const int32_t* const ways = Ints(kWays);
     const float *const offsets_x = Offsets(0), *const offsets_y = Offsets(1);
     const float *const lefts = Row(kLefts), *const tops = Row(kTops);
-    const int32_t *const firsts = Ints(kFirsts), *const strides = Ints(kStrides),
-                         *const columns = Ints(kColumns);
+    const int32_t *const firsts = Ints(kFirsts), *const strides = Ints(kStrides);
+    const int32_t* const columns = Ints(kColumns);
     const ColourRow colour(colour_, 0);
     const ResultRow out(result, y);
     for (int i = 0, vectors = vectors_; i < vectors; ++i) {
       const int x = i * kLanes, first = firsts[i], stride = strides[i];
       const Vec dx = Load(offsets_x + x) - Splat(lefts[i]);
-      const Vec dy = Load(offsets_y + x) - Splat(tops[i]);
+      const Vec dy = hn::Max(Load(offsets_y + x) - Splat(tops[i]), Splat(0));
       if (x % Image::kPadding == 0) colour.Prefetch(first + 3 * stride);
       if (ways[i] == kTwoRows) {
         out.Put(x, SumNearby<2>(colour, first, stride, columns[i], dx, dy));
       } else if (ways[i] == kThreeRows) {
         out.Put(x, SumNearby<3>(colour, first, stride, columns[i], dx, dy));
       } else {
-        ReadAnywhere(x, y, out);
+        out.Put(x, ReadAnywhere(x, y));
       }
     }
   }
@@ -216,34 +219,36 @@ class SmoothRow {
     const IntVec left = Columns(i) * SplatInt(kLanes) + across.least;
     const IntVec right = left + across.spread + SplatInt(kLanes);
     const IntVec top = SplatInt(y) + down.least, bottom = top + down.spread + SplatInt(1);
-    const auto inside = [](IntVec from, IntVec to, int size)
-                            HWY_ATTR { return hn::And(from > SplatInt(-1), to < SplatInt(size)); };
+    const auto inside = [](IntVec from, IntVec to, int size, int most) HWY_ATTR {
+      return hn::And(hn::And(from > SplatInt(-1), SplatInt(size) > to), SplatInt(most) > to - from);
+    };
     const auto clamped = [&](IntVec from, IntVec to, int size) HWY_ATTR {
       return hn::And(hn::FirstN(kI, edge_ == Edge::kClamp ? kLanes : 0),
-                     hn::Or(to<SplatInt(1), from> SplatInt(size - 2)));
+                     hn::Or(from > SplatInt(size - 2), to < SplatInt(1)));
     };
     const auto one_column = clamped(left, right, colour_.width());
     const auto one_row = clamped(top, bottom, colour_.height());
     const auto nearby =
-        hn::And(hn::And(across.spread < SplatInt(kMostColumns - 1), down.spread < SplatInt(2)),
-                hn::And(hn::Or(one_column, inside(left, right, colour_.width())),
-                        hn::Or(one_row, inside(top, bottom, colour_.height()))));
-    const IntVec way =
-        hn::IfThenElse(nearby, SplatInt(kTwoRows) + down.spread, SplatInt(kAnywhere));
+        hn::And(hn::Or(one_column, inside(left, right, colour_.width(), kLanes + kMostColumns - 1)),
+                hn::Or(one_row, inside(top, bottom, colour_.height(), 3)));
+    const IntVec way = hn::IfThenElse(
+        nearby, SplatInt(kTwoRows) + hn::IfThenZeroElse(one_row, down.spread), SplatInt(kAnywhere));
     const auto smooth = hn::RebindMask(kI, hn::And(across.smooth, down.smooth));
     hn::Store(hn::IfThenElse(smooth, way, SplatInt(kRough)), kI, Ints(kWays) + i);
     hn::Store(hn::IfThenZeroElse(one_column, across.spread + SplatInt(2)), kI, Ints(kColumns) + i);
     hn::Store(hn::IfThenZeroElse(one_row, SplatInt(colour_.stride())), kI, Ints(kStrides) + i);
     hn::Store(OffsetsOf(colour_, left, top), kI, Ints(kFirsts) + i);
     Store(ToFloat(across.least), Row(kLefts) + i);
-    Store(ToFloat(down.least), Row(kTops) + i);
+    // Any weights serve for one row. These are exact.
+    Store(hn::IfThenElse(hn::RebindMask(kF, one_row), Splat(1e9f), ToFloat(down.least)),
+          Row(kTops) + i);
   }
 
-  HWY_NOINLINE HWY_FLATTEN void ReadAnywhere(int x, int y, const ResultRow& out) {
+  HWY_NOINLINE HWY_FLATTEN PixelColours ReadAnywhere(int x, int y) {
     const Vec dx = Load(Offsets(0) + x), dy = Load(Offsets(1) + x);
-    out.Put(x, edge_ != Edge::kClamp && LeavesImage(colour_, x, y, dx, dy)
-                   ? ReadThroughEdge(edge_, colour_, x, y, dx, dy)
-                   : BilinearColours(colour_, x, y, dx, dy));
+    return edge_ != Edge::kClamp && LeavesImage(colour_, x, y, dx, dy)
+               ? ReadThroughEdge(edge_, colour_, x, y, dx, dy)
+               : BilinearColours(colour_, x, y, dx, dy);
   }
 
   const Image& colour_;
