@@ -7,12 +7,12 @@ RWTexture2D<float4> result : register(u0);
 #ifdef STAGE_downsample
 Texture2D<float4> fine : register(t0);
 
-float4 FinePixel(int2 pixel) { return LoadEdge(fine, pixel, EDGE_MIRROR); }
+float4 FineValue(float4 stored) { return stored; }
 #include "common/halve.hlsli"
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void downsample(uint3 id : SV_DispatchThreadID, uint3 in_group : SV_GroupThreadID) {
-  result[id.xy] = Halved(int2(id.xy), int2(in_group.xy));
+  result[id.xy] = Halved(fine, int2(id.xy), int2(in_group.xy));
 }
 #endif
 

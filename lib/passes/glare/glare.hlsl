@@ -31,14 +31,12 @@ void bright(uint3 id : SV_DispatchThreadID) {
 
 #ifdef STAGE_bright_halved
 // The threshold comes before any averaging, or a highlight's glare would depend on where it lies.
-float4 FinePixel(int2 pixel) {
-  return float4(KeepBright(LoadEdge(colour, pixel, EDGE_MIRROR).rgb), 0);
-}
+float4 FineValue(float4 stored) { return float4(KeepBright(stored.rgb), 0); }
 #include "common/halve.hlsli"
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void bright_halved(uint3 id : SV_DispatchThreadID, uint3 in_group : SV_GroupThreadID) {
-  result[id.xy] = Halved(int2(id.xy), int2(in_group.xy));
+  result[id.xy] = Halved(colour, int2(id.xy), int2(in_group.xy));
 }
 #endif
 

@@ -74,13 +74,15 @@ void tile_max(uint3 tile : SV_GroupID, uint3 thread : SV_GroupThreadID) {
   Combine(thread.xy, first, box);
 
   float2 second = 0.0f;
-  for (y = start.y; y < end.y; y += GROUP_Y) {
-    for (x = start.x; x < end.x; x += GROUP_X) {
-      float2 v = LoadVelocity(velocity, int2(x, y));
-      if (PointsOtherWay(v, first)) second = Faster(second, v);
+  if (any(box.xy != box.zw)) {
+    for (y = start.y; y < end.y; y += GROUP_Y) {
+      for (x = start.x; x < end.x; x += GROUP_X) {
+        float2 v = LoadVelocity(velocity, int2(x, y));
+        if (PointsOtherWay(v, first)) second = Faster(second, v);
+      }
     }
+    Combine(thread.xy, second, box);
   }
-  Combine(thread.xy, second, box);
   if (thread.x + thread.y > 0) return;
   maxima[tile.xy] = float4(first, second);
   bounds[tile.xy] = box;
