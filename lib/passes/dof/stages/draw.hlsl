@@ -56,13 +56,40 @@ float ShapedCoverage(int i, int2 offset, float coc, float2 barrel) {
   return coverage;
 }
 
-Sums Drawn(Texture2D<float4> colour, Texture2D<float> weight, int ratio, uint2 pixel, bool near) {
+// The texels at half resolution around the group, for each of two layers.
+static const int COARSE_X = GROUP_X / 2 + 2;
+static const int COARSE_Y = GROUP_Y / 2 + 2;
+groupshared float4 coarse_colours[2][COARSE_X * COARSE_Y];
+groupshared float coarse_weights[2][COARSE_X * COARSE_Y];
+
+// A barrier must follow.
+void ShareDrawn(int layer, Texture2D<float4> colour, Texture2D<float> weight, int ratio, uint2 pixel) {
+  int2 in_group = int2(pixel % uint2(GROUP_X, GROUP_Y));
+  int i = in_group.y * GROUP_X + in_group.x;
+  if (ratio != 2 || i >= COARSE_X * COARSE_Y) return;
+  int2 texel = (int2(pixel) - in_group) / 2 - 1 + int2(i % COARSE_X, i / COARSE_X);
+  coarse_colours[layer][i] = LoadClamped(colour, texel);
+  coarse_weights[layer][i] = LoadClamped(weight, texel);
+}
+
+// The sums so far, which are `ratio` times as coarse: 1, 2, or 0 if there are none.
+Sums Drawn(int layer, Texture2D<float4> colour, Texture2D<float> weight, int ratio, uint2 pixel, bool near) {
   Sums sums = (Sums)0;
-  float share = near ? 1.0f : Passes(DepthTest(own_coc[pixel], 1.0f), k.drawn_least);
-  if (ratio > 0 && share > 0.0f) {
-    sums.colour = share * Bilinear(colour, Reduced(pixel, ratio));
-    sums.weight = share * Bilinear(weight, Reduced(pixel, ratio));
+  if (ratio == 1) {
+    sums.colour = LoadClamped(colour, int2(pixel));
+    sums.weight = LoadClamped(weight, int2(pixel));
+  } else if (ratio == 2) {
+    int2 corner = int2(pixel % uint2(GROUP_X, GROUP_Y) + 1) / 2;
+    float2 across = 0.75f - 0.5f * float2(pixel & 1u);
+    int i = corner.y * COARSE_X + corner.x, j = i + COARSE_X;
+    sums.colour = lerp(lerp(coarse_colours[layer][i], coarse_colours[layer][i + 1], across.x),
+                       lerp(coarse_colours[layer][j], coarse_colours[layer][j + 1], across.x), across.y);
+    sums.weight = lerp(lerp(coarse_weights[layer][i], coarse_weights[layer][i + 1], across.x),
+                       lerp(coarse_weights[layer][j], coarse_weights[layer][j + 1], across.x), across.y);
   }
+  float share = near ? 1.0f : Passes(DepthTest(own_coc[pixel], 1.0f), k.drawn_least);
+  sums.colour *= share;
+  sums.weight *= share;
   return sums;
 }
 
@@ -77,8 +104,8 @@ void ShareTaps(int first, int side, uint2 pixel) {
   GroupMemoryBarrierWithGroupSync();
 }
 
-void AddTap(inout Sums sums, Texture2D<float2> layer, uint2 pixel, float2 test, int first, int j, bool plain) {
-  int2 source = clamp(int2(pixel) + tap_offsets[j], int2(0, 0), SizeOf(colours) - 1);
+void AddTap(inout Sums sums, Texture2D<float2> layer, uint2 pixel, int2 last, float2 test, int first, int j, bool plain) {
+  int2 source = clamp(int2(pixel) + tap_offsets[j], int2(0, 0), last);
   float2 sprite = layer[source];
   float weight = sprite.y * Passes(test, sprite.x);
   if (plain) {
@@ -94,8 +121,10 @@ void AddTap(inout Sums sums, Texture2D<float2> layer, uint2 pixel, float2 test, 
 Sums AddSprites(Sums sums, Texture2D<float2> layer, Texture2D<float2> reaches, uint2 pixel, bool near) {
   float2 bounds = LoadClamped(reaches, int2(pixel) / TILE);
   float reach = max(bounds.x, bounds.y);
+  if (reach < 0.0f) return sums;  // Nothing reaches the tile.
   float2 test = DepthTest(CocInTexels(own_coc[pixel]), k.texels_per_pixel);
   if (near && k.near_layer != 0) test = float2(0.0f, 1.0f);
+  int2 last = SizeOf(colours) - 1;
   for (int first = 0; first < SizeOf(taps).x; first += CHUNK) {
     if (taps[int2(first, 0)].z >= reach) break;
     ShareTaps(first, near ? -1 : 1, pixel);
@@ -103,12 +132,12 @@ Sums AddSprites(Sums sums, Texture2D<float2> layer, Texture2D<float2> reaches, u
       // In batches, so that the loads overlap. A tap past the reach covers nothing.
       for (int batch = 0; batch < CHUNK; batch += BATCH) {
         if (tap_ramps[batch].x >= reach) break;
-        [unroll] for (int j = 0; j < BATCH; ++j) AddTap(sums, layer, pixel, test, first, batch + j, true);
+        [unroll] for (int j = 0; j < BATCH; ++j) AddTap(sums, layer, pixel, last, test, first, batch + j, true);
       }
     } else {
       for (int j = 0; j < CHUNK; ++j) {
         if (tap_ramps[j].x >= reach) break;
-        AddTap(sums, layer, pixel, test, first, j, false);
+        AddTap(sums, layer, pixel, last, test, first, j, false);
       }
     }
   }
@@ -121,7 +150,9 @@ RWTexture2D<float> result_weight : register(u1);
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void draw(uint3 id : SV_DispatchThreadID) {
   bool near = k.near != 0;
-  Sums before = Drawn(drawn_colour, drawn_weight, k.drawn_ratio, id.xy, near);
+  ShareDrawn(0, drawn_colour, drawn_weight, k.drawn_ratio, id.xy);
+  GroupMemoryBarrierWithGroupSync();
+  Sums before = Drawn(0, drawn_colour, drawn_weight, k.drawn_ratio, id.xy, near);
   Sums sums = AddSprites(before, sprites, tiles, id.xy, near);
   if (k.light_only != 0) {
     sums.colour.a = before.colour.a;
@@ -143,9 +174,12 @@ Texture2D<float2> backdrop_weights : register(t13);
 // At full resolution: the smallest sprites of both layers, and the picture.
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void resolve(uint3 id : SV_DispatchThreadID) {
-  Sums rest = Drawn(drawn_colour, drawn_weight, k.drawn_ratio, id.xy, false);
+  ShareDrawn(0, drawn_colour, drawn_weight, k.drawn_ratio, id.xy);
+  ShareDrawn(1, near_colour, near_weight, k.near_ratio, id.xy);
+  GroupMemoryBarrierWithGroupSync();
+  Sums rest = Drawn(0, drawn_colour, drawn_weight, k.drawn_ratio, id.xy, false);
   rest = AddSprites(rest, sprites, tiles, id.xy, false);
-  Sums near = Drawn(near_colour, near_weight, k.near_ratio, id.xy, true);
+  Sums near = Drawn(1, near_colour, near_weight, k.near_ratio, id.xy, true);
   near = AddSprites(near, near_sprites, near_tiles, id.xy, true);
 
   if (k.near_layer == 0) {
