@@ -53,28 +53,38 @@ class ViewWalker {
       for (int i = 0; i < shifts.width(); ++i) {
         shifts_.push_back(
             {static_cast<int>(shifts.At(0, i, view)), static_cast<int>(shifts.At(1, i, view))});
+        steps_[i].reach =
+            std::max({steps_[i].reach, std::abs(shifts_.back().x), std::abs(shifts_.back().y)});
       }
     }
   }
 
-  Planes<4> MeanOfViews(int x, int y) const {
-    const float least = -tiles_.At(0, x / dof::kTile, y / dof::kTile);
-    const float most = tiles_.At(1, x / dof::kTile, y / dof::kTile);
+  void StartTile(int x, Range rows) {
+    const float least = -tiles_.At(0, x / dof::kTile, rows.begin / dof::kTile);
+    const float most = tiles_.At(1, x / dof::kTile, rows.begin / dof::kTile);
     const auto first =
         std::ranges::partition_point(steps_, [&](const Step& step) { return step.after <= least; });
     const auto end =
         std::ranges::partition_point(steps_, [&](const Step& step) { return step.before < most; });
-    const Range walk = {static_cast<int>(first - steps_.begin()),
-                        static_cast<int>(end - steps_.begin())};
-    const int reach = static_cast<int>(kShiftPerRadius * std::max(-least, most)) + 3;
+    walk_ = {static_cast<int>(first - steps_.begin()), static_cast<int>(end - steps_.begin())};
+    reach_ = static_cast<int>(kShiftPerRadius * std::max(-least, most)) + 3;
+    in_focus_ = least == 0 && most == 0;
+    stops_.clear();
+    for (int i = walk_.begin; i < walk_.end; ++i) {
+      if (MayFind(steps_[i], x, rows)) stops_.push_back(i);
+    }
+  }
+
+  Planes<4> MeanOfViews(int x, int y) const {
     // Where all is in focus, every view is the same.
-    const size_t count = least == 0 && most == 0 ? steps_.size() : shifts_.size();
+    const size_t count = in_focus_ ? steps_.size() : shifts_.size();
+    const bool inner = IsInner(colour_, x, y, reach_);
     auto sum = Planes<4>::Zero();
     for (size_t view = 0; view < count; view += steps_.size()) {
-      if (IsInner(colour_, x, y, reach)) {
-        AddView<InnerPixels>(&shifts_[view], walk, x, y, sum);
+      if (inner) {
+        AddView<InnerPixels>(&shifts_[view], x, y, sum);
       } else {
-        AddView<ClampedPixels>(&shifts_[view], walk, x, y, sum);
+        AddView<ClampedPixels>(&shifts_[view], x, y, sum);
       }
     }
     const Vec gain = Splat(static_cast<float>(steps_.size()) / static_cast<float>(count));
@@ -88,19 +98,36 @@ class ViewWalker {
 
   struct Step {
     float before, after, rise, fall;
+    int reach = 0;  // Of its shifts.
   };
   struct Shift {
     int x, y;
   };
 
+  // At the edge of a surface, few of the radii between its own and the background's occur. One look
+  // around the tile then saves a look in every view.
+  bool MayFind(const Step& step, int left, Range rows) const {
+    constexpr int kFarthestLook = 32;
+    if (step.reach > kFarthestLook) return true;
+    const int right = std::min(left + dof::kTile + step.reach, cocs_.width());
+    const int bottom = std::min(rows.end + step.reach, cocs_.height());
+    for (int y = std::max(rows.begin - step.reach, 0); y < bottom; ++y) {
+      for (int x = std::max(left - step.reach, 0); x < right; x += kLanes) {
+        const Vec coc = Load(cocs_.Row(0, y) + x);
+        if (Any(hn::And(coc > Splat(step.before), coc < Splat(step.after)))) return true;
+      }
+    }
+    return false;
+  }
+
   // A pixel is shared between the two steps on either side of its radius, and the nearest come
   // first.
   template <class Pixels>
-  HWY_INLINE void AddView(const Shift* shifts, Range walk, int x, int y, Planes<4>& sum) const {
+  HWY_INLINE void AddView(const Shift* shifts, int x, int y, Planes<4>& sum) const {
     auto seen = Planes<4>::Zero();
     const Vec whole = hn::IfThenElseZero(Inside(x, colour_.width()), Splat(1));
     Vec left = whole;
-    for (int i = walk.begin; i < walk.end; ++i) {
+    for (const int i : stops_) {
       const Pixels pixels(colour_, x + shifts[i].x, y + shifts[i].y);
       const Vec coc = pixels.Read(cocs_.Row(0, 0));
       const Step& step = steps_[i];
@@ -116,18 +143,18 @@ class ViewWalker {
     }
     // A stretched surface is only normalised; a hole is filled.
     const Vec hole = Saturate(left + left - Splat(1));
-    if (Any(hole > Splat(0))) AddFarthest<Pixels>(shifts, walk, x, y, hole, seen);
+    if (Any(hole > Splat(0))) AddFarthest<Pixels>(shifts, x, y, hole, seen);
     const Vec gain = Splat(1) / (Splat(1) - left + hole);
     HWY_UNROLL(4) for (int c = 0; c < 4; ++c) sum[c] = hn::MulAdd(seen[c], gain, sum[c]);
   }
 
   // A hole shows background, so it takes the farthest pixel on the line.
   template <class Pixels>
-  HWY_INLINE void AddFarthest(const Shift* shifts, Range walk, int x, int y, Vec weight,
+  HWY_INLINE void AddFarthest(const Shift* shifts, int x, int y, Vec weight,
                               Planes<4>& seen) const {
     auto fill = Planes<4>::Zero();
     Vec farthest = Splat(-HUGE_VALF);
-    for (int i = walk.begin; i < walk.end; ++i) {
+    for (int i = walk_.begin; i < walk_.end; ++i) {
       const Pixels pixels(colour_, x + shifts[i].x, y + shifts[i].y);
       const Vec coc = pixels.Read(cocs_.Row(0, 0));
       const Mask farther = coc >= farthest;
@@ -145,14 +172,26 @@ class ViewWalker {
   const Image& tiles_;
   std::vector<Step> steps_;
   std::vector<Shift> shifts_;
+  // For the tile: the steps between its least and greatest radius, and those that may find a pixel.
+  Range walk_;
+  std::vector<int> stops_;
+  int reach_ = 0;
+  bool in_focus_ = false;
 };
 
+// `rows` are those of one row of tiles.
 void ReprojectRows(const NoConstants&, const StageIo& io, Range rows) {
-  const ViewWalker walker(io);
-  ForEachVectorInBlocks(rows, io.Out(0).width(), [&](int x, int y) HWY_ATTR {
-    const Planes<4> mean = walker.MeanOfViews(x, y);
-    HWY_UNROLL(4) for (int c = 0; c < 4; ++c) Store(mean[c], io.Out(0).Row(c, y) + x);
-  });
+  ViewWalker walker(io);
+  Image& result = io.Out(0);
+  for (int left = 0; left < result.width(); left += dof::kTile) {
+    walker.StartTile(left, rows);
+    for (int y = rows.begin; y < rows.end; ++y) {
+      for (int x = left; x < std::min(left + dof::kTile, result.width()); x += kLanes) {
+        const Planes<4> mean = walker.MeanOfViews(x, y);
+        HWY_UNROLL(4) for (int c = 0; c < 4; ++c) Store(mean[c], result.Row(c, y) + x);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -212,6 +251,7 @@ void PlanReproject(const Reproject& params, Plan& plan) {
             .reads = {colour, coc->buffer, tiles, plan.Table("steps", Share(std::move(steps))),
                       plan.Table("shifts", Share(std::move(shifts)))},
             .writes = {result},
+            .grain = kTile,
             .hard_choice = true},
            NoConstants{}, HWY_DYNAMIC_DISPATCH(ReprojectRows));
   plan.Output(kColour, result);
