@@ -68,9 +68,17 @@ struct Sprites {
 constexpr float kSpriteReach = 1.5f;
 constexpr int kSpriteSide = 96;
 
+// A ghost is its sprite smeared over an image of its light. Over these sizes of that image, in
+// reaches, the sprite gives way to a soft patch. The patches of a wide light's cells join evenly.
+constexpr float kSoftFrom = 0.15f, kSoftTo = 0.5f;
+// How far a patch fades to each side of its edge, which spreads it as widely as the sprite.
+constexpr float kPatchFade = 0.75f;
+
 struct PlacedSprite {
   Float2 centre;
   float reach;
+  Float2 smear;  // The light's own size, as this ghost shows it.
+  float softness;
   float rgb[3];
 };
 
@@ -85,8 +93,13 @@ std::vector<PlacedSprite> PlaceSprites(const Sprites& k, const Image& energy, co
     const Float2 offset = Float2{of(place, 0), of(place, 1)} - k.centre;
     const float kept = std::max(1 - k.falloff * Length(offset) * k.per_half_diagonal, 0.01f);
     for (int i = 0; i < ghosts.width(); ++i) {
+      const float along = ghosts.At(0, i, 0), reach = ghosts.At(1, i, 0) * kept;
+      const Float2 smear = {std::max(of(place, 2) * std::abs(along), kSoftFrom * reach),
+                            std::max(of(place, 3) * std::abs(along), kSoftFrom * reach)};
+      const float softness =
+          (std::max(smear.x, smear.y) - kSoftFrom * reach) / ((kSoftTo - kSoftFrom) * reach);
       PlacedSprite& sprite = sprites.emplace_back(
-          PlacedSprite{k.centre + offset * ghosts.At(0, i, 0), ghosts.At(1, i, 0) * kept});
+          PlacedSprite{k.centre + offset * along, reach, smear, std::min(softness, 1.0f)});
       for (int c = 0; c < 3; ++c) sprite.rgb[c] = of(energy, c) * ghosts.At(c, i, 1) * kept;
     }
   }
@@ -103,17 +116,47 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
+Range PixelsAround(float centre, float reach, Range within) {
+  const auto pixel = [&](float at) {
+    return static_cast<int>(std::clamp<double>(at, within.begin, within.end));
+  };
+  return {pixel(centre - reach), pixel(centre + reach + 1)};
+}
+
+// Along one axis: a box of unit area, with soft edges.
+HWY_INLINE Vec PatchProfile(Vec offset, float side, float fade) {
+  const auto edge = [&](float at) HWY_ATTR {
+    const Vec t = Saturate(hn::MulAdd(offset - Splat(at), Splat(0.5f / fade), Splat(0.5f)));
+    return t * t * (Splat(3) - t - t);
+  };
+  return (edge(-side / 2) - edge(side / 2)) * Splat(1 / side);
+}
+
+void DrawPatch(const PlacedSprite& sprite, Range rows, Image& result) {
+  const float fade = kPatchFade * sprite.reach;
+  const float area = 4 * sprite.reach * sprite.reach * sprite.softness;
+  const Range across =
+      PixelsAround(sprite.centre.x, sprite.smear.x / 2 + fade, {0, result.width()});
+  const Range down = PixelsAround(sprite.centre.y, sprite.smear.y / 2 + fade, rows);
+  for (int y = down.begin; y < down.end; ++y) {
+    const Vec row =
+        PatchProfile(Splat(static_cast<float>(y) + 0.5f - sprite.centre.y), sprite.smear.y, fade);
+    for (int x = across.begin / kLanes * kLanes; x < across.end; x += kLanes) {
+      const Vec share =
+          row * PatchProfile(PixelCentres(x) - Splat(sprite.centre.x), sprite.smear.x, fade);
+      for (int c = 0; c < 3; ++c) {
+        float* const out = result.Row(c, y) + x;
+        Store(hn::MulAdd(share, Splat(sprite.rgb[c] * area), Load(out)), out);
+      }
+    }
+  }
+}
+
 void DrawSprite(const PlacedSprite& sprite, const Image& picture, Range rows, Image& result) {
   const float half = static_cast<float>(picture.width()) / 2;
-  const float scale = half / sprite.reach;
-  const auto span = [&](float centre, Range within) {
-    const auto pixel = [&](float at) {
-      return static_cast<int>(std::clamp<double>(at, within.begin, within.end));
-    };
-    return Range{pixel(centre - sprite.reach), pixel(centre + sprite.reach + 1)};
-  };
-  const Range across = span(sprite.centre.x, {0, result.width()});
-  const Range down = span(sprite.centre.y, rows);
+  const float scale = half / sprite.reach, sharpness = 1 - sprite.softness;
+  const Range across = PixelsAround(sprite.centre.x, sprite.reach, {0, result.width()});
+  const Range down = PixelsAround(sprite.centre.y, sprite.reach, rows);
   for (int y = down.begin; y < down.end; ++y) {
     const Vec v = Splat((static_cast<float>(y) + 0.5f - sprite.centre.y) * scale + half);
     for (int x = across.begin / kLanes * kLanes; x < across.end; x += kLanes) {
@@ -121,7 +164,7 @@ void DrawSprite(const PlacedSprite& sprite, const Image& picture, Range rows, Im
       const BilinearTaps taps(picture, hn::Clamp(u, Splat(0), Splat(2 * half)), v);
       for (int c = 0; c < 3; ++c) {
         float* const out = result.Row(c, y) + x;
-        Store(hn::MulAdd(taps.Read(picture, c), Splat(sprite.rgb[c]), Load(out)), out);
+        Store(hn::MulAdd(taps.Read(picture, c), Splat(sprite.rgb[c] * sharpness), Load(out)), out);
       }
     }
   }
@@ -131,8 +174,10 @@ void DrawSprite(const PlacedSprite& sprite, const Image& picture, Range rows, Im
 void SpriteRows(const Sprites& k, const StageIo& io, Range rows) {
   Image& result = io.Out(0);
   for (int c = 0; c < 3; ++c) std::fill(result.Row(c, rows.begin), result.Row(c, rows.end), 0.0f);
-  for (const PlacedSprite& sprite : PlaceSprites(k, io.In(0), io.In(1), io.In(2)))
-    DrawSprite(sprite, io.In(3), rows, result);
+  for (const PlacedSprite& sprite : PlaceSprites(k, io.In(0), io.In(1), io.In(2))) {
+    if (sprite.softness < 1) DrawSprite(sprite, io.In(3), rows, result);
+    if (sprite.softness > 0) DrawPatch(sprite, rows, result);
+  }
 }
 
 }  // namespace
@@ -155,20 +200,28 @@ Image SpritePicture(const Flare& flare, const Aperture& aperture) {
   return white;
 }
 
-// Scaled so that the ghosts of a light at the centre hold its energy, in their strongest channel.
-Image GhostTable(const Flare& flare, const Image& sprite, float width) {
-  float sprite_mean[3] = {};
+// Gives each channel a mean of 1, and returns the means that they had.
+Float3 Normalise(Image& sprite) {
+  float mean[3] = {};
   for (int c = 0; c < 3; ++c) {
     for (int y = 0; y < kSpriteSide; ++y) {
       for (int x = 0; x < kSpriteSide; ++x)
-        sprite_mean[c] += sprite.At(c, x, y) / (kSpriteSide * kSpriteSide);
+        mean[c] += sprite.At(c, x, y) / (kSpriteSide * kSpriteSide);
+    }
+    for (int y = 0; y < kSpriteSide && mean[c] > 0; ++y) {
+      for (int x = 0; x < kSpriteSide; ++x) sprite.At(c, x, y) /= mean[c];
     }
   }
+  return {mean[0], mean[1], mean[2]};
+}
+
+// Scaled so that the ghosts of a light at the centre hold its energy, in their strongest channel.
+Image GhostTable(const Flare& flare, Float3 sprite_mean, float width) {
   Float3 sum;
   for (const Ghost& ghost : std::span(kGhosts).first(flare.ghosts))
     sum = {sum.x + ghost.light.x, sum.y + ghost.light.y, sum.z + ghost.light.z};
   const float total =
-      std::max({sum.x * sprite_mean[0], sum.y * sprite_mean[1], sum.z * sprite_mean[2], 1e-20f});
+      std::max({sum.x * sprite_mean.x, sum.y * sprite_mean.y, sum.z * sprite_mean.z, 1e-20f});
 
   Image table({flare.ghosts, 2, 3}, 0.0f);
   for (int i = 0; i < flare.ghosts; ++i) {
@@ -178,9 +231,9 @@ Image GhostTable(const Flare& flare, const Image& sprite, float width) {
     const float scale = 1 / (4 * reach * reach * total);
     table.At(0, i, 0) = ghost.along * flare.spacing;
     table.At(1, i, 0) = reach;
-    table.At(0, i, 1) = ghost.light.x * scale;
-    table.At(1, i, 1) = ghost.light.y * scale;
-    table.At(2, i, 1) = ghost.light.z * scale;
+    table.At(0, i, 1) = ghost.light.x * sprite_mean.x * scale;
+    table.At(1, i, 1) = ghost.light.y * sprite_mean.y * scale;
+    table.At(2, i, 1) = ghost.light.z * sprite_mean.z * scale;
   }
   return table;
 }
@@ -194,14 +247,16 @@ void PlanFlare(const Flare& params, Plan& plan) {
       params.light ? SampleVisibility(
                          plan, {*params.light, params.light_radius, params.light_radiance}, level)
                    : FindLights(plan, AddBrightLight(plan, params.glare.bright, level));
-  const ImageRef sprite = Share(SpritePicture(params, info.camera.lens.aperture));
+  Image sprite = SpritePicture(params, info.camera.lens.aperture);
+  const Float3 mean = Normalise(sprite);
   const Buffer ghosts =
-      plan.Table("ghosts", Share(GhostTable(params, *sprite, WidthAtLevel(info, level))));
+      plan.Table("ghosts", Share(GhostTable(params, mean, WidthAtLevel(info, level))));
   const Buffer flare =
       plan.Create("sprites", plan.Input(kColour).shape.WithChannels(3).Reduced(1 << level));
   plan.Add({.name = "sprites",
             .shader = "glare/flare.hlsl",
-            .reads = {lights.energy, lights.place, ghosts, plan.Table("sprite", sprite)},
+            .reads = {lights.energy, lights.place, ghosts,
+                      plan.Table("sprite", Share(std::move(sprite)))},
             .writes = {flare}},
            Sprites{info.Centre() * scale, 2 / (Length(info.Size()) * scale), params.falloff},
            HWY_DYNAMIC_DISPATCH(SpriteRows));
@@ -217,8 +272,10 @@ PassType FlarePass() {
       .description =
           "Sprites in the aperture's shape, which grow and become more opaque as their light nears "
           "the centre (King 2000). Lights are found in the picture, one in each cell of a coarse "
-          "grid, so what hides a light dims its flare by the same share; a wide bright area gives "
-          "a lattice of ghosts. With `light`, one light is placed by hand and its visibility is "
+          "grid, so what hides a light dims its flare by the same share; the wider a light, the "
+          "softer "
+          "its ghosts, and a window gives a blurred image of itself. With `light`, one light is "
+          "placed by hand and its visibility is "
           "sampled from depth. The ghosts' places and colours are invented, not traced through a "
           "lens.",
       .exercises =

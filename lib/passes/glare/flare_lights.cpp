@@ -32,30 +32,43 @@ void SumCell(const Cells& k, const StageIo& io, int column, int row) {
   const Image& bright = io.In(0);
   const int left = column * k.side, right = std::min(left + k.side, bright.width());
   const int top = row * k.side, bottom = std::min(top + k.side, bright.height());
-  double rgb[3] = {}, moment_x = 0, moment_y = 0;
+  const float middle = static_cast<float>(k.side - 1) / 2;
+  double rgb[3] = {}, moments[2] = {}, squares[2] = {};
   for (int x = left; x < right; x += kLanes) {
     for (int c = 0; c < 3; ++c) {
-      Vec sum = Splat(0), moment = Splat(0);
+      Vec sum = Splat(0), moment = Splat(0), square = Splat(0);
       for (int y = top; y < bottom; ++y) {
         const Vec light = Load(bright.Row(c, y) + x);
+        const Vec down = Splat(static_cast<float>(y - top) - middle);
         sum += light;
-        moment = hn::MulAdd(light, Splat(static_cast<float>(y - top) + 0.5f), moment);
+        moment = hn::MulAdd(light, down, moment);
+        square = hn::MulAdd(light, down * down, square);
       }
-      float sums[kLanes], moments[kLanes];
-      Store(sum, sums);
-      Store(moment, moments);
+      float lanes[3][kLanes];
+      Store(sum, lanes[0]);
+      Store(moment, lanes[1]);
+      Store(square, lanes[2]);
       for (int i = 0; i < kLanes && x + i < right; ++i) {
-        rgb[c] += sums[i];
-        moment_x += sums[i] * (x + i - left + 0.5);
-        moment_y += moments[i];
+        const double across = static_cast<float>(x + i - left) - middle;
+        rgb[c] += lanes[0][i];
+        moments[0] += lanes[0][i] * across;
+        squares[0] += lanes[0][i] * across * across;
+        moments[1] += lanes[1][i];
+        squares[1] += lanes[2][i];
       }
     }
   }
   // The floor keeps the place of a light that is fading out from hanging on rounding.
-  const double total = rgb[0] + rgb[1] + rgb[2] + 1e-6;
+  const double light = rgb[0] + rgb[1] + rgb[2], total = light + 1e-6;
   for (int c = 0; c < 3; ++c) io.Out(0).At(c, column, row) = static_cast<float>(rgb[c]);
-  io.Out(1).At(0, column, row) = static_cast<float>(left + moment_x / total);
-  io.Out(1).At(1, column, row) = static_cast<float>(top + moment_y / total);
+  for (int axis = 0; axis < 2; ++axis) {
+    const double mean = moments[axis] / total;
+    const double variance =
+        std::max(squares[axis] - mean * (2 * moments[axis] - mean * light), 0.0) / total;
+    io.Out(1).At(axis, column, row) =
+        static_cast<float>((axis == 0 ? left : top) + k.side / 2.0 + mean);
+    io.Out(1).At(2 + axis, column, row) = static_cast<float>(std::sqrt(12 * variance + 1));
+  }
 }
 
 void SumCells(const Cells& k, const StageIo& io, Range rows) {
@@ -112,7 +125,7 @@ FlareLights FindLights(Plan& plan, const Buffer& bright) {
   const int side = DivideUp(std::max(bright.shape.width, bright.shape.height), kMostCellsASide);
   const Shape grid = bright.shape.Reduced(side);
   const FlareLights lights = {plan.Create("energy", grid),
-                              plan.Create("place", grid.WithChannels(2))};
+                              plan.Create("place", grid.WithChannels(4))};
   plan.Add({.name = "find_lights",
             .shader = kShader,
             .reads = {bright},
@@ -128,7 +141,7 @@ FlareLights SampleVisibility(Plan& plan, const PlacedLight& light, int level) {
                                                (light.place.y - 0.5f) * info.Size().y};
   const Buffer samples =
       plan.Table("samples", Share(SamplePixels(centre, light.radius * info.Size().x)));
-  Image place({1, 1, 2});
+  Image place({1, 1, 4}, 0.0f);
   place.At(0, 0, 0) = std::ldexp(centre.x, -level);
   place.At(1, 0, 0) = std::ldexp(centre.y, -level);
   const FlareLights lights = {plan.Create("energy", {1, 1, 3}),

@@ -8,7 +8,7 @@ namespace lensref {
 // A small grid, with a light in each pixel. Both are in the pixels of one level of the pyramid.
 struct FlareLights {
   Buffer energy;  // RGB, summed over the light's pixels.
-  Buffer place;
+  Buffer place;   // Its centre, and the sides of a box whose light is spread as widely.
 };
 
 // One light for each cell of a coarse grid: the sum of its bright light, at the centroid.

@@ -169,6 +169,20 @@ TEST_CASE("ghosts have the aperture's shape") {
   CHECK(ghost.At(1, 100, 100 + 72) == 0);
 }
 
+TEST_CASE("a window's ghost is even, and has the energy of a lamp's") {
+  const Frame window = PaintFrame(640, 360, [](int x, int y) {
+    const float light = x >= 330 && x < 610 && y >= 30 && y < 250 ? 1 : 0;
+    return Surface{{light, light, light, 1}};
+  });
+  const Image ghost = ColourAfter(
+      "glare.flare:mix=only,intensity=1,threshold=0,falloff=0,ghosts=1,size=0.02", window);
+  CHECK(Sum(ghost, 1) == Near(280 * 220, 60));
+  // The first ghost is 0.62 times the size, across the centre.
+  for (int y = 160; y < 250; y += 3) {
+    for (int x = 170; x < 290; x += 3) REQUIRE(ghost.At(1, x, y) == Near(1 / (0.62 * 0.62), 1e-3));
+  }
+}
+
 TEST_CASE("a half-hidden light gives half the flare") {
   // A lamp at 10 m and, left of x = `edge`, a black card before it.
   const auto flare = [](int edge, const std::string& settings) {
