@@ -27,19 +27,23 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
+struct CellSums {
+  double rgb[3] = {};
+  Float2 mean, variance;  // About the point that was asked for.
+};
+
 // Sums run down each column and then across, so that they do not depend on the vector's width.
-void SumCell(const Cells& k, const StageIo& io, int column, int row) {
-  const Image& bright = io.In(0);
-  const int left = column * k.side, right = std::min(left + k.side, bright.width());
-  const int top = row * k.side, bottom = std::min(top + k.side, bright.height());
-  const float middle = static_cast<float>(k.side - 1) / 2;
-  double rgb[3] = {}, moments[2] = {}, squares[2] = {};
+CellSums SumCell(const Cells& k, const Image& bright, int left, int top, Float2 about) {
+  const int right = std::min(left + k.side, bright.width());
+  const int bottom = std::min(top + k.side, bright.height());
+  CellSums cell;
+  double moments[2] = {}, squares[2] = {};
   for (int x = left; x < right; x += kLanes) {
     for (int c = 0; c < 3; ++c) {
       Vec sum = Splat(0), moment = Splat(0), square = Splat(0);
       for (int y = top; y < bottom; ++y) {
         const Vec light = Load(bright.Row(c, y) + x);
-        const Vec down = Splat(static_cast<float>(y - top) - middle);
+        const Vec down = Splat(static_cast<float>(y - top) + 0.5f - about.y);
         sum += light;
         moment = hn::MulAdd(light, down, moment);
         square = hn::MulAdd(light, down * down, square);
@@ -49,8 +53,8 @@ void SumCell(const Cells& k, const StageIo& io, int column, int row) {
       Store(moment, lanes[1]);
       Store(square, lanes[2]);
       for (int i = 0; i < kLanes && x + i < right; ++i) {
-        const double across = static_cast<float>(x + i - left) - middle;
-        rgb[c] += lanes[0][i];
+        const double across = x + i - left + 0.5 - about.x;
+        cell.rgb[c] += lanes[0][i];
         moments[0] += lanes[0][i] * across;
         squares[0] += lanes[0][i] * across * across;
         moments[1] += lanes[1][i];
@@ -59,21 +63,26 @@ void SumCell(const Cells& k, const StageIo& io, int column, int row) {
     }
   }
   // The floor keeps the place of a light that is fading out from hanging on rounding.
-  const double light = rgb[0] + rgb[1] + rgb[2], total = light + 1e-6;
-  for (int c = 0; c < 3; ++c) io.Out(0).At(c, column, row) = static_cast<float>(rgb[c]);
-  for (int axis = 0; axis < 2; ++axis) {
-    const double mean = moments[axis] / total;
-    const double variance =
-        std::max(squares[axis] - mean * (2 * moments[axis] - mean * light), 0.0) / total;
-    io.Out(1).At(axis, column, row) =
-        static_cast<float>((axis == 0 ? left : top) + k.side / 2.0 + mean);
-    io.Out(1).At(2 + axis, column, row) = static_cast<float>(std::sqrt(12 * variance + 1));
-  }
+  const double total = cell.rgb[0] + cell.rgb[1] + cell.rgb[2] + 1e-6;
+  cell.mean = {static_cast<float>(moments[0] / total), static_cast<float>(moments[1] / total)};
+  cell.variance = {static_cast<float>(squares[0] / total), static_cast<float>(squares[1] / total)};
+  return cell;
 }
 
 void SumCells(const Cells& k, const StageIo& io, Range rows) {
+  const Float2 middle = Float2{0.5f, 0.5f} * static_cast<float>(k.side);
   for (int row = rows.begin; row < rows.end; ++row) {
-    for (int column = 0; column < io.Out(0).width(); ++column) SumCell(k, io, column, row);
+    for (int column = 0; column < io.Out(0).width(); ++column) {
+      const int left = column * k.side, top = row * k.side;
+      const CellSums cell = SumCell(k, io.In(0), left, top, middle);
+      const Float2 mean = middle + cell.mean;
+      // A second pass, since a difference of moments would lose a small light's width to rounding.
+      const Float2 variance = SumCell(k, io.In(0), left, top, mean).variance;
+      const float place[] = {static_cast<float>(left) + mean.x, static_cast<float>(top) + mean.y,
+                             std::sqrt(12 * variance.x + 1), std::sqrt(12 * variance.y + 1)};
+      for (int c = 0; c < 3; ++c) io.Out(0).At(c, column, row) = static_cast<float>(cell.rgb[c]);
+      for (int c = 0; c < 4; ++c) io.Out(1).At(c, column, row) = place[c];
+    }
   }
 }
 
