@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "passes/common/lane_shift-inl.h"
-#include "passes/common/opaque_rows-inl.h"
+#include "passes/common/row_filter-inl.h"
 #include "passes/common/scratch.h"
 #include "passes/common/separable_kernels.h"
 
@@ -14,6 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
 namespace {
 
+// A filter for row_filter-inl.h.
 class Convolution {
  public:
   Convolution(const StageIo& io, Edge edge)
@@ -29,10 +30,8 @@ class Convolution {
   }
 
   int radius() const { return radius_; }
-  // A row with the margins that Across needs.
   float* Line(int i) { return rows_.Row(0, i) + margin_; }
 
-  // Calls `done(y, line, upcoming)` for each row, with a row to fetch.
   template <class Done>
   void Down(int plane, Range rows, const Done& done) {
     for (int top = rows.begin; top < rows.end; top += kGroup) {
@@ -46,7 +45,6 @@ class Convolution {
     }
   }
 
-  // The caller must FlushStream.
   void Across(float* line, float* out, const float* upcoming) const {
     PadRow(line, width_, radius_, edge_);
     const float* const weights = weights_;
@@ -76,10 +74,7 @@ class Convolution {
         if (radius % 2 == 1)
           odd[i] = hn::MulAdd(left[i] + load(i, radius + 1), Splat(weights[radius]), odd[i]);
         const Vec sum = even[i] + ShiftedBack(std::exchange(odd_before, odd[i]), odd[i], 1);
-        const int column = x + i * kLanes;
-        if (column < 0 || column >= width) continue;
-        if (i * kLanes % Image::kPadding == 0) hwy::Prefetch(upcoming + column);
-        hn::Stream(sum, kF, out + column);
+        StreamInRow(sum, x, i, width, out, upcoming);
       }
     }
   }
@@ -132,36 +127,16 @@ class Convolution {
 };
 
 void ConvolveAxis(const AxisWeights& k, const StageIo& io, Range rows) {
-  const Image& source = io.In(0);
-  Image& result = io.Out(0);
   Convolution convolution(io, k.edge);
-  for (int plane = 0; plane < result.planes(); ++plane) {
-    if (k.vertical) {
-      convolution.Down(plane, rows, [&](int y, const float* line, const float*) {
-        std::copy_n(line, result.width(), result.Row(plane, y));
-      });
-      continue;
-    }
-    for (int y = rows.begin; y < rows.end; ++y) {
-      std::copy_n(source.Row(plane, y), result.width(), convolution.Line(0));
-      convolution.Across(convolution.Line(0), result.Row(plane, y),
-                         source.Row(plane, std::min(y + 1, rows.end - 1)));
-    }
-  }
+  for (int plane = 0; plane < io.Out(0).planes(); ++plane)
+    FilterOneAxis(convolution, k.vertical, io, plane, rows);
   hwy::FlushStream();
 }
 
 void ConvolveBoth(const AxisWeights& k, const StageIo& io, Range rows) {
-  Image& result = io.Out(0);
   Convolution convolution(io, k.edge);
-  for (int plane = 0; plane < result.planes(); ++plane) {
-    FilterUnlessOpaque(
-        io.In(0), result, plane, rows, convolution.radius(), k.edge, [&](Range some) {
-          convolution.Down(plane, some, [&](int y, float* line, const float* upcoming) {
-            convolution.Across(line, result.Row(plane, y), upcoming);
-          });
-        });
-  }
+  for (int plane = 0; plane < io.Out(0).planes(); ++plane)
+    FilterBothAxes(convolution, convolution.radius(), k.edge, io, plane, rows);
   hwy::FlushStream();
 }
 

@@ -62,7 +62,7 @@ void ForEachBand(const Box& box, const Image& image, Range blocks, const Work& w
 #endif
 
 #include "passes/common/lane_shift-inl.h"
-#include "passes/common/opaque_rows-inl.h"
+#include "passes/common/row_filter-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace lensref::HWY_NAMESPACE {
@@ -135,6 +135,7 @@ void WithLooseTerms(const Windows& windows, const Work& work) {
   if constexpr (kLoose < 2 * kQuad - 1) WithLooseTerms<kLoose + 1>(windows, work);
 }
 
+// A filter for row_filter-inl.h.
 class BoxSums {
  public:
   BoxSums(const Box& box, const Image& source)
@@ -149,10 +150,8 @@ class BoxSums {
     std::fill_n(Row(kZeros), RoundUp(width_, kLanes), 0.0f);
   }
 
-  // A row with the margins that Across needs.
   float* Line(int i) { return Row(kLines + i); }
 
-  // Sums down the columns, and calls `done(y, line, upcoming)` for each row, with a row to fetch.
   // This is SlidingSum for whole rows of quads.
   template <class Done>
   void Down(int plane, Range rows, const Done& done) {
@@ -167,7 +166,7 @@ class BoxSums {
     }
   }
 
-  // Sums along a line and divides by the box's area. The caller must FlushStream.
+  // Sums along a line and divides by the box's area.
   void Across(float* line, float* out, const float* upcoming) {
     PadRow(line, width_, box_.radius, box_.edge);
     WithLooseTerms(across_,
@@ -269,12 +268,7 @@ class BoxSums {
         for (int i = 0; i < kQuad; ++i) sums[i] += shifted[i];
       }
       HWY_UNROLL(4)
-      for (int i = 0; i < kQuad; ++i) {
-        const int column = x + i * kLanes;
-        if (column < 0 || column >= width) continue;
-        if (i * kLanes % Image::kPadding == 0) hwy::Prefetch(upcoming + column);
-        hn::Stream(sums[i] * scale, kF, out + column);
-      }
+      for (int i = 0; i < kQuad; ++i) StreamInRow(sums[i] * scale, x, i, width, out, upcoming);
     }
   }
 
@@ -288,32 +282,16 @@ class BoxSums {
 };
 
 void BoxAlongAxis(const BoxAxis& k, const StageIo& io, Range blocks) {
-  const Image& source = io.In(0);
-  Image& result = io.Out(0);
-  BoxSums sums(k.params, source);
-  ForEachBand(k.params, source, blocks, [&](int plane, Range rows) {
-    if (k.vertical) {
-      return sums.Down(plane, rows, [&](int y, const float* line, const float*) {
-        std::copy_n(line, source.width(), result.Row(plane, y));
-      });
-    }
-    for (int y = rows.begin; y < rows.end; ++y) {
-      std::copy_n(source.Row(plane, y), source.width(), sums.Line(0));
-      sums.Across(sums.Line(0), result.Row(plane, y),
-                  source.Row(plane, std::min(y + 1, rows.end - 1)));
-    }
-  });
+  BoxSums sums(k.params, io.In(0));
+  ForEachBand(k.params, io.In(0), blocks,
+              [&](int plane, Range rows) { FilterOneAxis(sums, k.vertical, io, plane, rows); });
   hwy::FlushStream();
 }
 
 void BoxAlongBoth(const Box& box, const StageIo& io, Range blocks) {
   BoxSums sums(box, io.In(0));
   ForEachBand(box, io.In(0), blocks, [&](int plane, Range rows) {
-    FilterUnlessOpaque(io.In(0), io.Out(0), plane, rows, box.radius, box.edge, [&](Range some) {
-      sums.Down(plane, some, [&](int y, float* line, const float* upcoming) {
-        sums.Across(line, io.Out(0).Row(plane, y), upcoming);
-      });
-    });
+    FilterBothAxes(sums, box.radius, box.edge, io, plane, rows);
   });
   hwy::FlushStream();
 }

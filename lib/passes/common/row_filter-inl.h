@@ -1,0 +1,92 @@
+// Runs a separable filter over some rows of one plane. The caller must FlushStream. A filter has:
+//
+//   Down(plane, rows, done)      calls `done(y, line, upcoming)` for each row, with a row to fetch
+//   Across(line, out, upcoming)  streams a line's result to `out`
+//   Line(0)                      a line, which is a row with the margins that Across needs
+
+#include <hwy/cache_control.h>
+
+#include "base/simd-inl.h"
+#include "graph/program.h"
+#include "passes/common/edge.h"
+
+#if defined(LENSREF_PASSES_ROW_FILTER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef LENSREF_PASSES_ROW_FILTER_INL_H
+#undef LENSREF_PASSES_ROW_FILTER_INL_H
+#else
+#define LENSREF_PASSES_ROW_FILTER_INL_H
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace lensref::HWY_NAMESPACE {
+
+// For Across: streams the i-th vector from column x if it lies in the row, and fetches beside it.
+HWY_INLINE void StreamInRow(Vec value, int x, int i, int width, float* out, const float* upcoming) {
+  const int column = x + i * kLanes;
+  if (column < 0 || column >= width) return;
+  if (i * kLanes % Image::kPadding == 0) hwy::Prefetch(upcoming + column);
+  hn::Stream(value, kF, out + column);
+}
+
+// Whether a row, which may lie outside the image, is 1 throughout. Calls `meanwhile(x)` for each
+// vector.
+template <class Meanwhile>
+HWY_INLINE bool IsOpaque(const Image& image, int plane, int y, Edge edge,
+                         const Meanwhile& meanwhile) {
+  const int index = EdgeIndex(y, image.height(), edge);
+  if (index < 0) return false;
+  const float* const row = image.Row(plane, index);
+  const int last = (image.width() - 1) / kLanes * kLanes;
+  Mask other = hn::And(Inside(last, image.width()), Load(row + last) != Splat(1));
+  for (int x = 0; x < last; x += kLanes) {
+    other = hn::Or(other, Load(row + x) != Splat(1));
+    meanwhile(x);
+  }
+  meanwhile(last);
+  return !Any(other);
+}
+
+template <class Filter>
+void FilterOneAxis(Filter& filter, bool vertical, const StageIo& io, int plane, Range rows) {
+  const Image& source = io.In(0);
+  Image& result = io.Out(0);
+  if (vertical) {
+    return filter.Down(plane, rows, [&](int y, const float* line, const float*) {
+      std::copy_n(line, source.width(), result.Row(plane, y));
+    });
+  }
+  for (int y = rows.begin; y < rows.end; ++y) {
+    std::copy_n(source.Row(plane, y), source.width(), filter.Line(0));
+    filter.Across(filter.Line(0), result.Row(plane, y),
+                  source.Row(plane, std::min(y + 1, rows.end - 1)));
+  }
+}
+
+// Most frames are opaque. Every row of their alpha then comes out alike, so the first is repeated.
+template <class Filter>
+void FilterBothAxes(Filter& filter, int radius, Edge edge, const StageIo& io, int plane,
+                    Range rows) {
+  const Image& source = io.In(0);
+  Image& result = io.Out(0);
+  const auto run = [&](Range some) {
+    filter.Down(plane, some, [&](int y, float* line, const float* upcoming) {
+      filter.Across(line, result.Row(plane, y), upcoming);
+    });
+  };
+  for (int y = rows.begin - radius; y <= rows.begin + radius; ++y) {
+    if (!IsOpaque(source, plane, y, edge, [](int) {})) return run(rows);
+  }
+  run({rows.begin, rows.begin + 1});
+  const float* const first = result.Row(plane, rows.begin);
+  for (int y = rows.begin + 1; y < rows.end; ++y) {
+    // Writing before the row is known to be opaque lets reads and writes overlap.
+    const auto repeat = [first, row = result.Row(plane, y)](int x)
+                            HWY_ATTR { hn::Stream(Load(first + x), kF, row + x); };
+    if (!IsOpaque(source, plane, y + radius, edge, repeat)) return run(rows);
+  }
+}
+
+}  // namespace lensref::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
