@@ -38,9 +38,7 @@ Value ValueOf(const Param& param, const Attribute& attribute) {
 
 ParamTable TableFor(Camera& camera) {
   constexpr Limits kPositive = {0, 1e38};
-  ParamTable table;
-  camera.lens.Declare(table);
-  camera.shutter.Declare(table);
+  ParamTable table = TableOf(camera);
   table.Number("orthographic_width", camera.orthographic_width, kPositive, "m", "");
   table.Number("near_plane", camera.near_plane, kPositive, "m", "");
   table.Number("exposure", camera.exposure, {-1e3, 1e3}, "stops", "");

@@ -47,9 +47,7 @@ void ApplyProjection(const JsonReader& json, Camera& camera) {
 }
 
 void ApplyCameraKeys(const JsonReader& json, Camera& camera) {
-  ParamTable table;
-  camera.lens.Declare(table);
-  camera.shutter.Declare(table);
+  const ParamTable table = TableOf(camera);
   for (const std::string& key : json.Keys()) table.Apply({key, json[key].AsTyped()});
 }
 

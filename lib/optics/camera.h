@@ -18,6 +18,12 @@ struct Camera {
   float near_plane = 0.001f;  // m
   float exposure = 0;         // Stops, already applied to the frame's colour.
 
+  // The keys of the lens and the shutter.
+  void Declare(ParamTable& table) {
+    lens.Declare(table);
+    shutter.Declare(table);
+  }
+
   bool HasDefocus() const { return !lens.IsPinhole() && !orthographic_width; }
   bool HasMotionBlur() const { return !shutter.IsInstant(); }
 };

@@ -16,9 +16,7 @@ constexpr float kSameEnough = 1e-4f;
 bool Same(double p, double q) { return std::abs(p - q) <= kSameEnough * (1 + std::abs(p)); }
 
 std::vector<Value> ValuesOf(Camera camera) {
-  ParamTable table;
-  camera.lens.Declare(table);
-  camera.shutter.Declare(table);
+  const ParamTable table = TableOf(camera);
   std::vector<Value> values = {camera.orthographic_width.value_or(0)};
   for (const Param& param : table.params()) values.push_back(param.get());
   for (const Float4& row : camera.world_from_camera)
