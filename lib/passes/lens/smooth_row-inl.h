@@ -156,7 +156,7 @@ class SmoothRow {
     for (int i = 0, vectors = vectors_; i < vectors; ++i) {
       const int x = i * kLanes, first = firsts[i], stride = strides[i];
       const Vec dx = Load(offsets_x + x) - Splat(lefts[i]);
-      const Vec dy = hn::Max(Load(offsets_y + x) - Splat(tops[i]), Splat(0));
+      const Vec dy = Load(offsets_y + x) - Splat(tops[i]);
       if (x % Image::kPadding == 0) colour.Prefetch(first + 3 * stride);
       if (ways[i] == kTwoRows) {
         out.Put(x, SumNearby<2>(colour, first, stride, columns[i], dx, dy));
@@ -219,9 +219,8 @@ class SmoothRow {
     const IntVec left = Columns(i) * SplatInt(kLanes) + across.least;
     const IntVec right = left + across.spread + SplatInt(kLanes);
     const IntVec top = SplatInt(y) + down.least, bottom = top + down.spread + SplatInt(1);
-    const auto inside = [](IntVec from, IntVec to, int size, int most) HWY_ATTR {
-      return hn::And(hn::And(from > SplatInt(-1), SplatInt(size) > to), SplatInt(most) > to - from);
-    };
+    const auto inside = [](IntVec from, IntVec to, int size)
+                            HWY_ATTR { return hn::And(from > SplatInt(-1), to < SplatInt(size)); };
     const auto clamped = [&](IntVec from, IntVec to, int size) HWY_ATTR {
       return hn::And(hn::FirstN(kI, edge_ == Edge::kClamp ? kLanes : 0),
                      hn::Or(from > SplatInt(size - 2), to < SplatInt(1)));
@@ -229,19 +228,18 @@ class SmoothRow {
     const auto one_column = clamped(left, right, colour_.width());
     const auto one_row = clamped(top, bottom, colour_.height());
     const auto nearby =
-        hn::And(hn::Or(one_column, inside(left, right, colour_.width(), kLanes + kMostColumns - 1)),
-                hn::Or(one_row, inside(top, bottom, colour_.height(), 3)));
-    const IntVec way = hn::IfThenElse(
-        nearby, SplatInt(kTwoRows) + hn::IfThenZeroElse(one_row, down.spread), SplatInt(kAnywhere));
+        hn::And(hn::And(across.spread < SplatInt(kMostColumns - 1), down.spread < SplatInt(2)),
+                hn::And(hn::Or(one_column, inside(left, right, colour_.width())),
+                        hn::Or(one_row, inside(top, bottom, colour_.height()))));
+    const IntVec way =
+        hn::IfThenElse(nearby, SplatInt(kTwoRows) + down.spread, SplatInt(kAnywhere));
     const auto smooth = hn::RebindMask(kI, hn::And(across.smooth, down.smooth));
     hn::Store(hn::IfThenElse(smooth, way, SplatInt(kRough)), kI, Ints(kWays) + i);
     hn::Store(hn::IfThenZeroElse(one_column, across.spread + SplatInt(2)), kI, Ints(kColumns) + i);
     hn::Store(hn::IfThenZeroElse(one_row, SplatInt(colour_.stride())), kI, Ints(kStrides) + i);
     hn::Store(OffsetsOf(colour_, left, top), kI, Ints(kFirsts) + i);
     Store(ToFloat(across.least), Row(kLefts) + i);
-    // Any weights serve for one row. These are exact.
-    Store(hn::IfThenElse(hn::RebindMask(kF, one_row), Splat(1e9f), ToFloat(down.least)),
-          Row(kTops) + i);
+    Store(ToFloat(down.least), Row(kTops) + i);
   }
 
   HWY_NOINLINE HWY_FLATTEN PixelColours ReadAnywhere(int x, int y) {
