@@ -1,5 +1,5 @@
-// Halves an image by the pyramid's filter, mirrored at the border. A group fetches its block of fine pixels once, into
-// shared memory. The including shader first defines `float4 FineValue(float4 stored)`.
+// Halves an image by the pyramid's filter, mirrored at the border. A group fetches its block of fine
+// pixels once, into shared memory. The including shader first defines `float4 FineValue(float4 stored)`.
 #ifndef HALVE_HLSLI
 #define HALVE_HLSLI
 

@@ -174,8 +174,8 @@ PassType TonemapPass() {
           "bright coloured lights fade to white without changing hue. `reinhard` works on each "
           "channel. `neutral` is Khronos PBR Neutral, which keeps base colours. The curve sees "
           "colour with alpha divided out, and the result is premultiplied again; after glare, "
-          "which has no alpha of its own, it sees the picture over black. Negative colour "
-          "and NaN become black.",
+          "which has no alpha of its own, it sees the picture over black. Negative colour and NaN "
+          "become black.",
       .exercises = {"", "curve=agx,exposure=-1", "curve=reinhard,srgb=false", "curve=neutral",
                     "curve=clamp"},
   });

@@ -99,9 +99,8 @@ PassType DofLayeredPass() {
           "The frame is cut into slabs in even steps of radius. Each is blurred as a whole by the "
           "aperture, at half resolution or less, and laid over those behind it (Scofield 1992). A "
           "slab is taken to go on behind what hides it (Kraus and Strengert 2007). That is right "
-          "for "
-          "cards that face the camera; a surface that crosses slabs shows bands, which shrink with "
-          "more of them. It has no cat's eye.",
+          "for cards that face the camera; a surface that crosses slabs shows bands, which shrink "
+          "with more of them. It has no cat's eye.",
       .simulates = Simulates::kLens,
       .exercises = {"", "slabs=2,max_radius=0.1"},
   });

@@ -267,10 +267,10 @@ PassType DofReprojectPass() {
       .description =
           "An accumulation buffer made from one frame (Chen and Williams 1993; Yu, Wang and Yu "
           "2010). For each point of the aperture every pixel moves by its radius, the nearest "
-          "wins, "
-          "and holes take the farthest pixel beside them. Occlusion is right, so it approaches the "
-          "`accumulate` renderer, except where the lens sees what the frame does not hold. Few "
-          "samples show as ghosts, most of all around highlights. It has no cat's eye.",
+          "wins, and holes take the farthest pixel beside them. Occlusion is right, so it "
+          "approaches the `accumulate` renderer, except where the lens sees what the frame does "
+          "not hold. Few samples show as ghosts, most of all around highlights. It has no cat's "
+          "eye.",
       .simulates = Simulates::kLens,
       .exercises = {"", "samples=5,max_radius=0.1"},
   });

@@ -273,11 +273,9 @@ PassType FlarePass() {
           "Sprites in the aperture's shape, which grow and become more opaque as their light nears "
           "the centre (King 2000). Lights are found in the picture, one in each cell of a coarse "
           "grid, so what hides a light dims its flare by the same share; the wider a light, the "
-          "softer "
-          "its ghosts, and a window gives a blurred image of itself. With `light`, one light is "
-          "placed by hand and its visibility is "
-          "sampled from depth. The ghosts' places and colours are invented, not traced through a "
-          "lens.",
+          "softer its ghosts, and a window gives a blurred image of itself. With `light`, one "
+          "light is placed by hand and its visibility is sampled from depth. The ghosts' places "
+          "and colours are invented, not traced through a lens.",
       .exercises =
           {"size=0.1,intensity=0.5",
            "light=[0.3,0.3,2],light_radius=0.15,light_radiance=50,size=0.1,sprite=picture.exr"},

@@ -225,9 +225,9 @@ PassType DistortionPass() {
       .description =
           "The Brown-Conrady model, with OpenCV's signs and y down. Colour is read bilinearly, and "
           "depth and vectors by nearest sample; a file's other channels stay where they are. "
-          "Barrel distortion pulls in what lies outside the "
-          "picture: render with `image.overscan`, or hide the border with `zoom`. Where a strong "
-          "barrel would fold back on itself, the pixels beyond repeat its rim.",
+          "Barrel distortion pulls in what lies outside the picture: render with `image.overscan`, "
+          "or hide the border with `zoom`. Where a strong barrel would fold back on itself, the "
+          "pixels beyond repeat its rim.",
       .exercises = {"", "k1=0.2,k2=-0.03,k3=0.01,p1=0.01,p2=-0.02,zoom=0.9,edge=mirror",
                     "k1=-0.3,inverse=true,zoom=1.2,edge=constant",
                     "k1=0.5,unit=focal,inverse=true,edge=repeat", "k1=1,k3=-1"},

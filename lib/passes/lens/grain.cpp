@@ -185,9 +185,8 @@ PassType GrainPass() {
       .description =
           "Smooth noise from an integer hash of seed, frame number and place, so every backend and "
           "every shard of a sequence makes the same pattern. It multiplies colour by 0 to 2, which "
-          "keeps the "
-          "mean, and holds the deviation below `amount` from about 0.4 up. It does not depend on "
-          "brightness as a real emulsion's does, and black has none.",
+          "keeps the mean, and holds the deviation below `amount` from about 0.4 up. It does not "
+          "depend on brightness as a real emulsion's does, and black has none.",
       .exercises = {"size=0.03", "amount=0.6,colour=1,seed=7"},
   });
 }
