@@ -42,18 +42,22 @@ Block LoadBlock(Texture2DArray<float4> blocks, int3 place) {
 
 float LargestRadius(Block b) { return max(-b.least_coc, b.most_coc); }
 
-// The part of the picture that the block's surfaces and highlights can land in between two times.
-int4 SweepOf(Block b, float2 time) {
-  precise float radius = LargestRadius(b) * k.aperture_extent + kSweepMargin + b.sprite_cell + k.aberration;
+// The least (xy) and the most (zw) by which the shutter moves the block's surfaces between two times.
+float4 TravelOf(Block b, float2 time) {
   precise float drift = kBlockSide * k.delay_per_row;
   precise float2 t = time + b.delay + float2(min(drift, 0.0f), max(drift, 0.0f));
   precise float square = max(t.x * t.x, t.y * t.y);
   float2 least = b.least_path.xy, most = b.most_path.xy;
-  precise float2 low = min(min(least * t.x, least * t.y), min(most * t.x, most * t.y)) +
-                       min(b.least_path.zw * square, 0.0f) - radius;
-  precise float2 high = max(max(least * t.x, least * t.y), max(most * t.x, most * t.y)) +
-                        max(b.most_path.zw * square, 0.0f) + radius;
-  return b.corner.xyxy + int4(floor(low), ceil(high) + kBlockSide);
+  precise float2 low = min(min(least * t.x, least * t.y), min(most * t.x, most * t.y)) + min(b.least_path.zw * square, 0.0f);
+  precise float2 high = max(max(least * t.x, least * t.y), max(most * t.x, most * t.y)) + max(b.most_path.zw * square, 0.0f);
+  return float4(low, high);
+}
+
+// The part of the picture that the block's surfaces and highlights can land in.
+int4 SweepOf(Block b) {
+  precise float radius = LargestRadius(b) * k.aperture_extent + kSweepMargin + b.sprite_cell + k.aberration;
+  precise float4 travel = TravelOf(b, float2(k.opens, k.closes)) + float4(-radius, -radius, radius, radius);
+  return b.corner.xyxy + int4(floor(travel.xy), ceil(travel.zw) + kBlockSide);
 }
 
 bool Reaches(Block b, int2 corner, int2 size) {

@@ -205,15 +205,18 @@ ViewBounds AddViewBounds(Plan& plan, const ViewModel& model, const Surfaces& sur
   plan.Add({.name = "blocks",
             .shader = "multiview/bounds.hlsl",
             .grain = 2,
-            .threads = {blocks.shape.width, blocks.shape.height}},
+            .threads = {surfaces.colour.shape.width, blocks.shape.height},
+            .group = {8 * kBlockSide}},
            BlockIo{.geometries = surfaces.geometry, .paths = surfaces.path, .result = blocks},
            Bounding{model}, HWY_DYNAMIC_DISPATCH(BlockRows));
+  constexpr Size3 kSearch = {8, 8};  // The threads that look for one tile's blocks.
   const Buffer tiles = plan.Create(
       "tiles", {DivideUp(picture.width, kTileWidth), DivideUp(picture.height, kTileHeight), 4, 2});
   plan.Add({.name = "tiles",
             .shader = "multiview/bounds.hlsl",
             .grain = 1,
-            .threads = {tiles.shape.width, tiles.shape.height}},
+            .threads = {tiles.shape.width * kSearch.x, tiles.shape.height * kSearch.y},
+            .group = kSearch},
            TileIo{.block_bounds = blocks, .result = tiles}, model, TileRows);
   return {blocks, tiles};
 }

@@ -27,39 +27,57 @@ float ViewsWanted(Block b) {
   return wanted;
 }
 
-[numthreads(GROUP_X, GROUP_Y, 1)]
-void blocks(uint3 id : SV_DispatchThreadID) {
-  if (any(int2(id.xy) * kBlockSide >= SizeOf(geometries))) return;
-  const float huge = 1e30f;
-  float4 least_path = huge, most_path = -huge;
-  float least_coc = huge, most_coc = -huge, least_blur = huge;
-  bool partial = false;
-  for (int i = 0; i < kBlockSide * kBlockSide; ++i) {
-    int2 pixel = int2(id.xy) * kBlockSide + int2(i % kBlockSide, i / kBlockSide);
-    float4 geometry = geometries[pixel];
-    if (geometry.x <= 0.0f) continue;
-    if (k.coverage_steps > 0 && geometry.w < 1.0f) partial = true;
-    float4 path = 0.0f;
-    if (k.moving) path = paths[pixel];
-    least_path = min(least_path, path);
-    most_path = max(most_path, path);
-    least_coc = min(least_coc, geometry.y);
-    most_coc = max(most_coc, geometry.y);
+static const float HUGE = 1e30f;
+
+// Of some of a block's surfaces. The terms are the CoC, the least blur of a highlight, and the coverage.
+struct Range {
+  float4 least_path, most_path;
+  float3 least;
+  float most_coc;
+};
+
+Range Union(Range a, Range b) {
+  Range both = {min(a.least_path, b.least_path), max(a.most_path, b.most_path), min(a.least, b.least), max(a.most_coc, b.most_coc)};
+  return both;
+}
+
+Range RangeOfColumn(int2 top) {
+  Range range = {HUGE.xxxx, -HUGE.xxxx, HUGE.xxx, -HUGE};
+  [unroll] for (int y = 0; y < kBlockSide; ++y) {
+    float4 geometry = geometries[top + int2(0, y)], path = 0.0f;
+    if (k.moving) path = paths[top + int2(0, y)];
     float streak = (abs(path.x) + abs(path.y)) * (k.closes - k.opens);
-    if (geometry.z != 0.0f) least_blur = min(least_blur, max(abs(geometry.y) / 8.0f, streak / 128.0f));
+    float blur = geometry.z != 0.0f ? max(abs(geometry.y) / 8.0f, streak / 128.0f) : HUGE;
+    Range own = {path, path, float3(geometry.y, blur, geometry.w), geometry.y};
+    if (geometry.x > 0.0f) range = Union(range, own);
   }
-  int row = int(id.y) % (k.layer_rows / kBlockSide);
+  return range;
+}
+
+groupshared Range columns[GROUP_X * GROUP_Y];
+
+// A thread measures one column of a block, and the first joins them.
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void blocks(uint3 thread : SV_DispatchThreadID, uint index : SV_GroupIndex) {
+  int2 top = int2(thread.x, thread.y * kBlockSide), id = top / kBlockSide;
+  Range range = RangeOfColumn(top);
+  columns[index] = range;
+  GroupMemoryBarrierWithGroupSync();
+  if (index % kBlockSide != 0u) return;
+  for (uint i = 1; i < kBlockSide; ++i) range = Union(range, columns[index + i]);
+  bool partial = k.coverage_steps > 0 && range.least.z < 1.0f;
+  int row = id.y % (k.layer_rows / kBlockSide);
   Block b = (Block)0;
-  if (least_coc < huge) {
-    b.least_path = least_path;
-    b.most_path = most_path;
-    b.least_coc = least_coc;
-    b.most_coc = most_coc;
-    b.sprite_cell = least_blur < huge ? int(SpriteCell(least_blur)) : 0;
+  if (range.least.x < HUGE) {
+    b.least_path = range.least_path;
+    b.most_path = range.most_path;
+    b.least_coc = range.least.x;
+    b.most_coc = range.most_coc;
+    b.sprite_cell = range.least.y < HUGE ? int(SpriteCell(range.least.y)) : 0;
     b.corner = int2(id.x, row) * kBlockSide - k.apron;
     b.delay = DelayOf(row);
     b.views_wanted = max(ViewsWanted(b), partial ? float(k.coverage_steps) : 0.0f);
-    b.sweep = SweepOf(b, float2(k.opens, k.closes));
+    b.sweep = SweepOf(b);
   }
   result[int3(id.xy, 0)] = b.least_path;
   result[int3(id.xy, 1)] = b.most_path;
@@ -72,20 +90,27 @@ void blocks(uint3 id : SV_DispatchThreadID) {
 #ifdef STAGE_tiles
 Texture2DArray<float4> block_bounds : register(t0);
 
+groupshared int sides[4];
+groupshared uint most_wanted;  // A positive float.
+
+// A group finds one tile.
 [numthreads(GROUP_X, GROUP_Y, 1)]
-void tiles(uint3 id : SV_DispatchThreadID) {
+void tiles(uint3 id : SV_GroupID, uint3 thread : SV_GroupThreadID, uint index : SV_GroupIndex) {
   uint columns, rows, slices;
   block_bounds.GetDimensions(columns, rows, slices);
   int2 count = int2(columns, k.layer_rows / kBlockSide);
   int2 corner = int2(id.xy) * TILE;
-  int2 first = max(corner + k.apron - k.reach, 0) / kBlockSide;
+  int2 first = max(corner + k.apron - k.reach, 0) / kBlockSide + int2(thread.xy);
   int2 end = min((corner + TILE + k.apron + k.reach) / kBlockSide + 1, count);
 
   int4 window = int4(count, 0, 0);
   float wanted = 1.0f;
+  if (index < 4u) sides[index] = window[index];
+  if (index == 0u) most_wanted = asuint(wanted);
+  GroupMemoryBarrierWithGroupSync();
   for (int layer = 0; layer < k.layers; ++layer) {
-    for (int row = first.y; row < end.y; ++row) {
-      for (int column = first.x; column < end.x; ++column) {
+    for (int row = first.y; row < end.y; row += GROUP_Y) {
+      for (int column = first.x; column < end.x; column += GROUP_X) {
         Block b = LoadBlock(block_bounds, int3(column, row, layer));
         if (!Reaches(b, corner, TILE)) continue;
         window = int4(min(window.xy, int2(column, row)), max(window.zw, int2(column, row) + 1));
@@ -93,10 +118,19 @@ void tiles(uint3 id : SV_DispatchThreadID) {
       }
     }
   }
+  if (window.z > 0) {
+    InterlockedMin(sides[0], window.x);
+    InterlockedMin(sides[1], window.y);
+    InterlockedMax(sides[2], window.z);
+    InterlockedMax(sides[3], window.w);
+    InterlockedMax(most_wanted, asuint(wanted));
+  }
+  GroupMemoryBarrierWithGroupSync();
+  if (index != 0u) return;
   int level = 0;
   // Counted, not searched for: see docs/gpu.md on loops and libvkd3d.
-  for (int i = 0; ViewsAt(i) > 1; ++i) level += float(ViewsAt(i + 1)) >= wanted ? 1 : 0;
-  result[int3(id.xy, 0)] = float4(window);
+  for (int i = 0; ViewsAt(i) > 1; ++i) level += float(ViewsAt(i + 1)) >= asfloat(most_wanted) ? 1 : 0;
+  result[int3(id.xy, 0)] = float4(sides[0], sides[1], sides[2], sides[3]);
   result[int3(id.xy, 1)] = level;
 }
 #endif

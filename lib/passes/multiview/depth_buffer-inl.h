@@ -101,6 +101,7 @@ class DepthBuffer {
   // Any key but 0 keeps the compiler from calling memset for each short row.
   static constexpr float kNoKey = -1;
   static constexpr int kNoSource = -(1 << 30);
+  static constexpr int kCrowdStride = kTileWidth + kLanes;
 
   template <class Visit>
   HWY_INLINE static void ForEachVector(const Visit& visit) {
@@ -224,7 +225,8 @@ class DepthBuffer {
     for (int row = rows.begin; row < rows.end;
          ++row, keys += key_stride, source += stride, target += kStride) {
       for (int x = 0; x < kBlockSide; x += kLanes)
-        Put<kPeel>(Present(Load(keys + x), coverages, source + x, needed), source + x, target + x);
+        Put<kPeel>(Present(Load(keys + x), coverages, source + x, needed), Columns(source + x),
+                   target + x);
     }
   }
 
@@ -277,33 +279,57 @@ class DepthBuffer {
     Project(piece, rows, view, [&](Vec key, int x, int y, IntVec targets, Mask lands) HWY_ATTR {
       const int source = (piece.block.row + y) * geometry_.stride() + piece.block.column + x;
       ForEachDistinct(targets, lands, [&](int target, Mask same) HWY_ATTR {
-        Put<kPeel>(hn::IfThenElseZero(same, key), source, target);
+        Put<kPeel>(hn::IfThenElseZero(same, key), Columns(source), target);
       });
     });
   }
 
   template <bool kPeel>
   HWY_NOINLINE void DrawList(const ScatterList& list, const View& view) {
+    if (!kPeel && list.IsCrowded()) return DrawCrowd(list, view);
     // So many leave few vectors of the tile untouched.
     constexpr size_t kMany = 64;
-    const auto land = [&](std::span<const int32_t> words, const float* keys, const float* sources)
-                          HWY_ATTR {
-                            for (const int32_t word : words) {
-                              const auto [surface, target] = ScatterList::Unpack(word);
-                              if (kPeel && keys[surface] >= limits_[target]) continue;
-                              PutOne(std::bit_cast<int32_t>(keys[surface]),
-                                     std::bit_cast<int32_t>(sources[surface]), target);
-                            }
-                            if (kPeel || !has_still_) return;
-                            if (words.size() > kMany)
-                              return Touch({0, kTileWidth}, {0, kTileHeight});
-                            for (const int32_t word : words) {
-                              const int target = ScatterList::Unpack(word).target;
-                              const int x = target % kStride - kGuard, y = target / kStride - 1;
-                              Touch({x, x + 1}, {y, y + 1});
-                            }
-                          };
+    const auto land = [&](std::span<const int32_t> words, const Claim* claims) HWY_ATTR {
+      for (const int32_t word : words) {
+        const auto [surface, target] = ScatterList::Unpack(word);
+        const Claim claim = claims[surface];
+        if (kPeel && std::bit_cast<float>(claim.key) >= limits_[target]) continue;
+        PutOne(static_cast<int32_t>(claim.key), static_cast<int32_t>(~claim.flipped_source),
+               target);
+      }
+      if (kPeel || !has_still_) return;
+      if (words.size() > kMany) return Touch({0, kTileWidth}, {0, kTileHeight});
+      for (const int32_t word : words) {
+        const int target = ScatterList::Unpack(word).target;
+        const int x = target % kStride - kGuard, y = target / kStride - 1;
+        Touch({x, x + 1}, {y, y + 1});
+      }
+    };
     list.Project(view, IndexOf(0, 0), kStride, land);
+  }
+
+  // A crowd contends in a buffer of its own, where the depth test is one maximum.
+  void DrawCrowd(const ScatterList& list, const View& view) {
+    uint64_t* const best = best_claims_;
+    list.Project(view, kCrowdStride + 1, kCrowdStride,
+                 [best](std::span<const int32_t> words, const Claim* claims) HWY_ATTR {
+                   HWY_UNROLL(4)
+                   for (const int32_t word : words) {
+                     const auto [surface, target] = ScatterList::Unpack(word);
+                     best[target] = std::max(best[target], claims[surface].Bits());
+                   }
+                 });
+    for (int y = -1; y <= kTileHeight; ++y) {
+      for (int x = -1; x <= kTileWidth; x += kLanes) {
+        auto* const halves = reinterpret_cast<int32_t*>(best + (y + 1) * kCrowdStride + x + 1);
+        IntVec flipped, keys;
+        hn::LoadInterleaved2(kI, halves, flipped, keys);
+        hn::StoreU(SplatInt(0), kI, halves);
+        hn::StoreU(SplatInt(0), kI, halves + kLanes);
+        Put<false>(hn::BitCast(kF, keys), hn::Not(flipped), IndexOf(x, y));
+      }
+    }
+    Touch({0, kTileWidth}, {0, kTileHeight});
   }
 
   // As Put does, with no branch to mispredict. Positive floats order as their bits do.
@@ -317,15 +343,14 @@ class DepthBuffer {
 
   // Of equal keys, the one that comes first in the stack wins, whatever the order of drawing.
   template <bool kPeel>
-  HWY_INLINE void Put(Vec key, int source, int target) {
+  HWY_INLINE void Put(Vec key, IntVec sources, int target) {
     if constexpr (kPeel) key = hn::IfThenElseZero(key < Load(limits_ + target), key);
     const Vec held = Keys(target);
     const IntVec holder = Sources(target);
     const Mask wins =
-        hn::Or(key > held, hn::And(key == held, hn::RebindMask(kF, Columns(source) < holder)));
+        hn::Or(key > held, hn::And(key == held, hn::RebindMask(kF, sources < holder)));
     Store(hn::Max(key, held), keys_ + target);
-    hn::StoreU(hn::IfThenElse(hn::RebindMask(kI, wins), Columns(source), holder), kI,
-               sources_ + target);
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(kI, wins), sources, holder), kI, sources_ + target);
   }
 
   const ViewModel& k_;
@@ -336,6 +361,7 @@ class DepthBuffer {
   alignas(64) float limits_[kSize];
   alignas(64) float still_keys_[kSize];
   alignas(64) int32_t still_sources_[kSize];
+  alignas(64) uint64_t best_claims_[(kTileHeight + 2) * kCrowdStride] = {};
   bool has_still_ = false;
   uint32_t touched_[kTileHeight] = {};  // A bit for each vector of a row.
 };

@@ -1,5 +1,5 @@
-// One view of one group's square of pixels: every surface that can reach the square is moved to
-// where the view sees it, and the nearest wins. A group has one thread for each pixel of a block.
+// One view of one group's pixels: every surface that can reach them is moved to where the view sees
+// it, and the nearest wins.
 #ifndef DEPTH_BUFFER_HLSLI
 #define DEPTH_BUFFER_HLSLI
 
@@ -10,10 +10,16 @@ Texture2D<float4> geometries : register(t1);
 Texture2D<float4> paths : register(t2);
 Texture2DArray<float4> blocks : register(t3);
 
-static const int THREADS = kBlockSide * kBlockSide;
-// A ring of one pixel around the square finds cracks.
-static const int SIDE = kBlockSide + 2;
+static const int2 GROUP = int2(GROUP_X, GROUP_Y);
+static const int THREADS = GROUP_X * GROUP_Y;
+static const int BLOCK_PIXELS = kBlockSide * kBlockSide;
+// A ring of one pixel around the group finds cracks. The rest of the stride keeps the rows of a
+// patch in different banks of shared memory.
+static const int STRIDE = GROUP_X + 8;
+static const int CELLS = STRIDE * (GROUP_Y + 2);
+static const int MOST_LISTED = 256;
 static const uint NO_SOURCE = 0xFFFFFFFFu;
+static const float STILL = 1e30f;
 
 struct View {
   float2 lens;
@@ -25,19 +31,34 @@ struct View {
 };
 
 struct Group {
-  int2 corner;  // Of its square, in the picture.
+  int2 corner;  // In the picture.
   int4 window;  // The columns and rows of the blocks that can reach it.
   int thread;
 };
 
-groupshared uint keys[SIDE * SIDE];  // Positive floats, which order as their bits do.
-groupshared uint sources[SIDE * SIDE];  // The row in the high half, the column in the low.
-groupshared uint limits[SIDE * SIDE];
-groupshared uint marks[THREADS / 32];
+// A block that the group has a use for. Pairs have y in the high half and x in the low.
+struct Listed {
+  uint source;  // Its corner in the stack.
+  uint corner;  // The same, from the group's.
+  uint part;    // For a view, a bit for each column and row that can land. For highlights, its sprite cell.
+  float delay;  // For a view, STILL if it has no path.
+};
 
-int2 PixelOf(int thread) { return int2(thread % kBlockSide, thread / kBlockSide); }
-int IndexOf(int2 pixel) { return (pixel.y + 1) * SIDE + pixel.x + 1; }
-int2 Unpack(uint source) { return int2(source & 0xFFFFu, source >> 16); }
+groupshared uint keys[CELLS];     // Positive floats, which order as their bits do.
+groupshared uint sources[CELLS];  // Stale where the key is 0.
+groupshared uint limits[CELLS];
+groupshared Listed list[MOST_LISTED];
+groupshared uint list_size;
+
+// Threads are laid out in patches of 8x4 pixels, so that those of a wave mostly branch alike.
+int2 PlaceOf(uint thread, uint width) {
+  return int2(thread % 8 + thread / 32 * 8 % width, thread / 8 % 4 + thread / (4 * width) * 4);
+}
+int2 PixelOf(int thread) { return PlaceOf(thread, GROUP_X); }
+int IndexOf(int2 pixel) { return (pixel.y + 1) * STRIDE + pixel.x + 1; }
+uint Pack(int2 pair) { return uint(pair.y) << 16 | (uint(pair.x) & 0xFFFFu); }
+int2 Unpack(uint pair) { return int2(pair & 0xFFFFu, pair >> 16); }
+int2 UnpackSigned(uint pair) { return int2(pair << 16, pair) >> 16; }
 
 int CandidateCount(Group g) {
   int2 size = max(g.window.zw - g.window.xy, 0);
@@ -46,77 +67,105 @@ int CandidateCount(Group g) {
 
 // In the order of the stack.
 Block Candidate(Group g, int index) {
-  int2 size = max(g.window.zw - g.window.xy, 1);
-  int row = index / size.x;
-  return LoadBlock(blocks, int3(g.window.xy + int2(index % size.x, row % size.y), row / size.y));
+  uint2 size = uint2(max(g.window.zw - g.window.xy, 1));
+  uint row = uint(index) / size.x;
+  return LoadBlock(blocks, int3(g.window.xy + int2(uint(index) % size.x, row % size.y), row / size.y));
 }
 
-// Publishes one bit from each thread in `marks`, which the group can then walk in order.
-void Mark(int thread, bool mark) {
-  GroupMemoryBarrierWithGroupSync();
-  if (thread < THREADS / 32) marks[thread] = 0u;
-  GroupMemoryBarrierWithGroupSync();
-  if (mark) InterlockedOr(marks[thread / 32], 1u << (thread % 32));
-  GroupMemoryBarrierWithGroupSync();
+// Lists a block, if any of its pixels can land in the group or its ring. False if the list is full.
+bool Announce(Group g, Block b, View view) {
+  // For the last bits of a displacement.
+  const float kMargin = 1.0f / 16;
+  float4 travel = TravelOf(b, view.time.xx) + view.jitter.xyxy;
+  float2 least = b.least_coc * view.lens, most = b.most_coc * view.lens;
+  int2 corner = b.corner - g.corner;
+  int2 first = max(-1 - corner - int2(floor(travel.zw + max(least, most) + kMargin)), 0);
+  int2 last = min(GROUP - corner - int2(floor(travel.xy + min(least, most) - kMargin)), kBlockSide - 1);
+  if (b.views_wanted == 0.0f || any(first > last)) return true;
+  uint slot;
+  InterlockedAdd(list_size, 1u, slot);
+  if (slot >= MOST_LISTED) return false;
+  bool moves = any(b.least_path != 0.0f) || any(b.most_path != 0.0f);
+  Listed block = {Pack(b.source), Pack(corner), Pack(int2((2u << uint2(last)) - (1u << uint2(first)))), moves ? b.delay : STILL};
+  list[slot] = block;
+  return true;
 }
 
-// The depth test takes two sweeps: the first finds the winning key, the second the first surface
-// that has it.
-void Land(Group g, Block b, View view, bool peel, int sweep) {
-  int2 within = PixelOf(g.thread);
-  int2 source = b.source + within;
-  float4 geometry = geometries[source];
-  float4 path = 0.0f;
-  if (k.moving) path = paths[source];
-  precise float t = (view.time + b.delay) + float(within.y) * k.delay_per_row;
-  precise float2 moved = ((geometry.y * view.lens + path.xy * t) + path.zw * (t * t)) + view.jitter;
-  int2 pixel = b.corner + within + int2(floor(moved)) - g.corner;
-  if (geometry.x <= 0.0f || any(pixel < -1) || any(pixel > kBlockSide)) return;
-  if (k.coverage_steps > 0 && geometry.w < view.coverage) return;
+// The key of a listed block's surface, or 0 if it does not land. `index` is where it does.
+uint Project(Listed block, int2 within, View view, out int index) {
+  index = 0;
+  uint own = Pack(int2(1u << uint2(within)));
+  if ((block.part & own) != own) return 0u;
+  float4 geometry = geometries[Unpack(block.source) + within];
+  precise float2 moved;
+  [branch] if (block.delay == STILL) {
+    moved = geometry.y * view.lens + view.jitter;
+  } else {
+    float4 path = paths[Unpack(block.source) + within];
+    precise float t = (view.time + block.delay) + float(within.y) * k.delay_per_row;
+    moved = ((geometry.y * view.lens + path.xy * t) + path.zw * (t * t)) + view.jitter;
+  }
+  int2 pixel = UnpackSigned(block.corner) + within + int2(floor(moved));
+  bool present = geometry.x > 0.0f && !(k.coverage_steps > 0 && geometry.w < view.coverage);
+  index = IndexOf(pixel);
+  return present && all(uint2(pixel + 1) < uint2(GROUP + 2)) ? asuint(geometry.x) : 0u;
+}
 
-  uint key = asuint(geometry.x);
-  int index = IndexOf(pixel);
-  if (peel && key >= limits[index]) return;
-  if (sweep == 0) InterlockedMax(keys[index], key);
-  if (sweep == 1 && keys[index] == key) InterlockedMin(sources[index], uint(source.y) << 16 | uint(source.x));
+// Each thread lands one surface of the blocks from `first` on. The depth test takes two steps: the
+// first finds the winning key, the second the first surface that has it.
+void Land(Group g, int first, int count, View view, bool peel) {
+  int2 within = PlaceOf(uint(g.thread) % BLOCK_PIXELS, kBlockSide);
+  int slot = first + int(uint(g.thread) / BLOCK_PIXELS), index = 0;
+  uint key = 0u, source = 0u;
+  if (slot < count) {
+    key = Project(list[slot], within, view, index);
+    source = list[slot].source + Pack(within);
+  }
+  if (peel && key != 0u) key = key < limits[index] ? key : 0u;
+  if (key != 0u) {
+    uint held;
+    InterlockedMax(keys[index], key, held);
+    if (held < key) sources[index] = NO_SOURCE;
+  }
+  GroupMemoryBarrierWithGroupSync();
+  if (key != 0u) {
+    if (keys[index] == key) InterlockedMin(sources[index], source);
+  }
+  GroupMemoryBarrierWithGroupSync();
 }
 
 // With `peel`, only surfaces behind those of the last Draw count.
 void Draw(Group g, View view, bool peel) {
-  GroupMemoryBarrierWithGroupSync();
-  for (int i = g.thread; i < SIDE * SIDE; i += THREADS) {
-    limits[i] = keys[i];
-    keys[i] = 0u;
-    sources[i] = NO_SOURCE;
-  }
-  int count = CandidateCount(g);
-  for (int sweep = 0; sweep < 2; ++sweep) {
-    for (int first = 0; first < count; first += THREADS) {
-      Block mine = Candidate(g, min(first + g.thread, count - 1));
-      // From one lens point, the block moves by its mean CoC and spreads by the rest.
-      int2 shift = int2(floor((mine.least_coc + mine.most_coc) / 2.0f * view.lens));
-      mine.most_coc = (mine.most_coc - mine.least_coc) / 2.0f;
-      mine.least_coc = 0.0f;
-      mine.sweep = SweepOf(mine, view.time.xx) + shift.xyxy;
-      Mark(g.thread, first + g.thread < count && Reaches(mine, g.corner, kBlockSide.xx));
-      for (int word = 0; word * 32 < min(count - first, THREADS); ++word) {
-        for (uint bits = marks[word]; bits != 0u; bits &= bits - 1u) {
-          Land(g, Candidate(g, first + word * 32 + int(firstbitlow(bits))), view, peel, sweep);
-        }
-      }
+  int next = g.thread;
+  for (bool fresh = true;; fresh = false) {
+    if (g.thread == 0) list_size = 0u;
+    GroupMemoryBarrierWithGroupSync();
+    [unroll] for (int step = 0; step < CELLS; step += THREADS) {
+      int i = step + g.thread;
+      if (!fresh || i >= CELLS) continue;
+      if (peel) limits[i] = keys[i];
+      keys[i] = 0u;
     }
+    for (; next < CandidateCount(g); next += THREADS) {
+      if (!Announce(g, Candidate(g, next), view)) break;
+    }
+    GroupMemoryBarrierWithGroupSync();
+    int offered = int(list_size), count = min(offered, MOST_LISTED);
+    // Once at least, for its barriers.
+    for (int first = 0; first < max(count, 1); first += THREADS / BLOCK_PIXELS) Land(g, first, count, view, peel);
+    if (offered == count) return;
   }
-  GroupMemoryBarrierWithGroupSync();
 }
 
 // A surface that stretches or turns leaves gaps. Where the two pixels on either side were
 // neighbours in the frame, the farther of them covers the gap.
 void MendCrack(int index, int2 axis, inout uint key, inout uint source) {
-  int before = index - axis.x - axis.y * SIDE;
-  int after = index + axis.x + axis.y * SIDE;
-  int2 apart = abs(Unpack(sources[after]) - Unpack(sources[before]));
+  int before = index - axis.x - axis.y * STRIDE;
+  int after = index + axis.x + axis.y * STRIDE;
   uint farther = min(keys[before], keys[after]);
-  if (farther <= key || any(apart > 1) || any(apart < axis)) return;
+  [branch] if (farther <= key) return;
+  int2 apart = abs(Unpack(sources[after]) - Unpack(sources[before]));
+  if (any(apart > 1) || any(apart < axis)) return;
   key = farther;
   source = keys[before] == farther ? sources[before] : sources[after];
 }

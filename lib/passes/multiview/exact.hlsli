@@ -13,7 +13,18 @@ float Reciprocal(float x) {
   return estimate;
 }
 
-// 1 / sqrt(x), likewise.
+// a / b, rounded as the CPU's division is. What a first quotient leaves over is found exactly, from
+// halves of 12 bits.
+float Quotient(float a, float b) {
+  precise float rough = a / b;
+  float2 high = asfloat(asuint(float2(rough, b)) & 0xFFFFF000u);
+  precise float2 low = float2(rough, b) - high;
+  precise float left = (((a - high.x * high.y) - high.x * low.y) - low.x * high.y) - low.x * low.y;
+  precise float refined = rough + left / b;
+  return isnan(refined) ? rough : refined;
+}
+
+// 1 / sqrt(x), as Reciprocal finds 1 / x.
 float ReciprocalRoot(float x) {
   precise float estimate = asfloat(0x5F375A86 - (asint(x) >> 1));
   [unroll] for (int i = 0; i < 3; ++i) estimate = estimate * (1.5f - (x * 0.5f) * (estimate * estimate));

@@ -71,13 +71,16 @@ namespace lensref {
 HWY_EXPORT(LevelRows);
 
 Levels AddLevels(Plan& plan, const Buffer& colour, bool layered) {
-  const int cell = std::clamp(plan.info().picture.width / 30, 16, 128);
+  constexpr int kWidestCell = 128;
+  const int cell = std::clamp(plan.info().picture.width / 30, 16, kWidestCell);
   const Buffer grid =
       plan.Create("levels", colour.shape.Reduced(cell).WithChannels(2), {.array = true});
   plan.Add({.name = "levels",
             .shader = "multiview/levels.hlsl",
             .entry = layered ? "levels_layered" : "levels",
-            .grain = 1},
+            .grain = 1,
+            .threads = {grid.shape.width * kWidestCell, grid.shape.height, grid.shape.slices},
+            .group = {kWidestCell}},
            LevelIo{.colour = colour, .result = grid},
            LevelGrid{cell, colour.shape.width, colour.shape.height},
            HWY_DYNAMIC_DISPATCH(LevelRows));

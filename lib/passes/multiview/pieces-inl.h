@@ -190,6 +190,24 @@ class TilePieces {
     return count >= 3;
   }
 
+  // Whether its vectors mostly fall into three runs or more, which cost as much as listing them. It
+  // looks at the middle row, where a step of half a pixel breaks a run in half of the views.
+  bool IsRagged(const Piece& piece) const {
+    constexpr float kMostBreaks = 1;
+    const int row = (piece.rows.begin + piece.rows.end) / 2, y = piece.block.row + row;
+    const float* const keys = piece.keys + row * piece.key_stride;
+    float breaks = 0;
+    for (int i = 1; i < kBlockSide; ++i) {
+      if (!(keys[i] > 0 && keys[i - 1] > 0)) continue;
+      const auto rise = [&](const Image* image, int plane) {
+        const int x = piece.block.column + i;
+        return image ? image->At(plane, x, y) - image->At(plane, x - 1, y) : 0;
+      };
+      breaks += std::min(Apart(rise(&geometry_, kCocPlane), rise(path_, 0), rise(path_, 1)), 1.0f);
+    }
+    return breaks > kMostBreaks;
+  }
+
   bool IsPartial(const Piece& piece) const {
     for (int y = piece.rows.begin; y < piece.rows.end; ++y) {
       const float* const coverages =
@@ -207,7 +225,8 @@ class TilePieces {
     const bool moves = std::ranges::any_of(
         piece.block.terms, [](const Span& term) { return term.low != 0 || term.high != 0; });
     if (!moves && !piece.block.partial && !k_.real_lens) return still.Add(piece);
-    if (pixels > kSparsePixels && SpreadOf(piece.block) <= kLooseSpread) return moving.Add(piece);
+    if (pixels > kSparsePixels && SpreadOf(piece.block) <= kLooseSpread && !IsRagged(piece))
+      return moving.Add(piece);
     scattered.push_back(piece);
   }
 

@@ -79,7 +79,7 @@ class Probes {
     Vec clear = Splat(0), blocked = Splat(0);
     for (int i = 0; i < count_; ++i) {
       const Vec key = Load(keys_[pixel / kLanes][i]);
-      clear = clear + Saturate((hidden - key) * Splat(2 / rays.slack));
+      clear = clear + Saturate((key - hidden) * Splat(-2 / rays.slack));
       blocked = blocked + like.Of(key);
     }
     const Vec count = Splat(static_cast<float>(count_));
@@ -91,7 +91,7 @@ class Probes {
   // 1 for a key that has come most of the way from the light to the blocker.
   struct Likeness {
     Vec from, slope;
-    HWY_INLINE Vec Of(Vec key) const { return Saturate((key - from) * slope - Splat(7)); }
+    HWY_INLINE Vec Of(Vec key) const { return Saturate(hn::MulSub(key - from, slope, Splat(7))); }
   };
 
   // `mean`, the blocker's share of all views, serves where one ray cannot stand for all that bring

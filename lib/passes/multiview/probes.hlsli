@@ -10,8 +10,16 @@
 
 static float probes[kProbeViews];  // Where the first views stopped.
 static int probe_count;
+static float least_probe = 1e30f;
 static float blocker_key = 0.0f;
 static int2 blocker = int2(0, 0);
+static Surface blocking;  // The blocker's surface, once all views are drawn.
+static int blocker_top;   // The first row of its layer.
+
+void LoadBlocker() {
+  blocking = LoadSurface(colours, geometries, paths, blocker, k.moving != 0);
+  blocker_top = blocker.y / k.layer_rows * k.layer_rows;
+}
 
 // The rays from one piece of a light's path to the pixel.
 struct LightRays {
@@ -38,7 +46,7 @@ float Covers(LightRays rays, int2 pixel, float2 moved) {
   [unroll] for (int tap = 0; tap < 4; ++tap) {
     float2 whole = floor(moved) + float2(tap % 2, tap / 2);
     int2 source = clamp(pixel + k.apron - int2(whole), 0, last);
-    source.y += blocker.y / k.layer_rows * k.layer_rows;
+    source.y += blocker_top;
     float cover = LikeBlocker(rays, geometries[source].x);
     if (k.translucent) cover *= saturate(colours[source].a);
     if (k.coverage_steps > 0) cover *= geometries[source].w;
@@ -51,12 +59,13 @@ float Covers(LightRays rays, int2 pixel, float2 moved) {
 // `mean`, the blocker's share of all views, serves where one ray cannot stand for all that bring the
 // light: where the blocker sweeps past a still light, or the light is in focus.
 float Blocked(LightRays rays, int2 pixel, float mean) {
-  Surface s = LoadSurface(colours, geometries, paths, blocker, k.moving != 0);
+  Surface s = blocking;
   float2 moved = s.coc * rays.lens + (s.path.xy + s.path.zw * rays.time) * rays.time + rays.shift;
   float2 slip = s.path.xy * rays.duration - s.coc * (rays.travel * rays.lens_per_pixel);
   float spread = 2.0f * abs(s.coc) + dot(abs(s.path.xy), 1.0f) * (k.closes - k.opens);
   float smear = 1.5f * abs(s.coc * rays.lens_per_pixel) + dot(abs(slip), 1.0f) * rays.share;
   float trust = LikeBlocker(rays, blocker_key) * saturate(2.0f - (4.0f * smear + 2.0f) / max(spread, 1.0f));
+  [branch] if (trust == 0.0f) return mean;
   return lerp(mean, Covers(rays, pixel, moved), trust);
 }
 

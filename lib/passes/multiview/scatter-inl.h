@@ -2,6 +2,9 @@
 // little and they form no runs, so they are listed, culled and drawn one by one. A list serves a
 // group of views that lie close together, and so holds few surfaces that do not land.
 
+#include <hwy/cache_control.h>
+
+#include <bit>
 #include <span>
 
 #include "passes/common/scratch.h"
@@ -54,6 +57,14 @@ struct ViewBox {
   float middle[kTerms], half[kTerms];
 };
 
+// A surface's key in the high half, and its source with every bit flipped in the low. So the
+// greater of two wins the depth test. Positive floats order as their bits do.
+struct Claim {
+  uint32_t flipped_source, key;
+
+  HWY_INLINE uint64_t Bits() const { return std::bit_cast<uint64_t>(*this); }
+};
+
 class ScatterList {
  public:
   // Where a surface lands: its place in the batch, and its index in the depth buffer.
@@ -71,6 +82,7 @@ class ScatterList {
     Measure(pieces);
     storage_ = Scratch(
         {static_cast<int>(pieces.size()) * kBlockSide * kBlockSide + kLanes, 1, 2 * kFields});
+    claims_.resize(storage_.width());
     for (int field = 0; field < kFields; ++field) {
       all_.fields[field] = storage_.Row(field, 0);
       some_.fields[field] = storage_.Row(kFields + field, 0);
@@ -80,7 +92,8 @@ class ScatterList {
     Close(all_);
   }
 
-  int size() const { return all_.size; }
+  // Whether so many are listed that few vectors of a view are made of one or two runs.
+  bool IsCrowded() const { return all_.size > kTileWidth * kTileHeight / 4; }
 
   // Puts the views in groups, and calls `draw(group)` for each, with the list cut down to it.
   template <class Draw>
@@ -89,7 +102,7 @@ class ScatterList {
     Split(views, true, draw);
   }
 
-  // Calls `land(words, keys, sources)` for batches of the surfaces that land in the tile or its
+  // Calls `land(words, claims)` for batches of the surfaces that land in the tile or its
   // ring; Unpack reads a word. The tile's corner has the index `origin`, and its rows lie `stride`
   // apart.
   template <class Land>
@@ -120,10 +133,13 @@ class ScatterList {
         if (terms.coverage) lands = hn::And(lands, read(kCoverage) > Splat(view.coverage));
         const IntVec target =
             hn::ConvertTo(kI, hn::MulAdd(y, Splat(static_cast<float>(stride)), x + middle));
-        count += hn::CompressStore(hn::Or(hn::ShiftLeft<16>(target), Columns(i)),
-                                   hn::RebindMask(kI, lands), kI, words + count);
+        // Some processors compress into a register far quicker than into memory.
+        hn::StoreU(
+            hn::Compress(hn::Or(hn::ShiftLeft<16>(target), Columns(i)), hn::RebindMask(kI, lands)),
+            kI, words + count);
+        count += hn::CountTrue(kF, lands);
       }
-      land(std::span<const int32_t>(words, count), base + kKey * step, base + kSource * step);
+      land(std::span<const int32_t>(words, count), claims_.data() + first);
     }
   }
 
@@ -179,6 +195,12 @@ class ScatterList {
       for (int x = 0; x < kBlockSide; x += kLanes) {
         const int source = (block.row + row) * geometry_.stride() + block.column + x;
         const Vec key = Load(piece.keys + row * piece.key_stride + x);
+        // The rows of a block lie too far apart for the processor to see what comes next.
+        const int ahead = source + 2 * kBlockSide;
+        hwy::Prefetch(geometry_.Row(kKeyPlane, 0) + ahead);
+        if (terms.lens) hwy::Prefetch(geometry_.Row(kCocPlane, 0) + ahead);
+        for (int axis = 0; terms.speed && axis < 2; ++axis)
+          hwy::Prefetch(path_.Row(axis, 0) + ahead);
         const auto read = [&](int field) HWY_ATTR {
           if (field == kPlace) return ToFloat(Columns(block.corner_x + x)) - Splat(kMiddle[0]);
           if (field < kKey) return Splat(static_cast<float>(block.corner_y + row) - kMiddle[1]);
@@ -209,6 +231,7 @@ class ScatterList {
     const auto term = static_cast<int>(std::ranges::max_element(reaches) - reaches);
     if (views.size() < 2 * kLeastGroup || reaches[term] < kLeastReach) {
       if (!whole) Choose(box);
+      Stake();
       return draw(views);
     }
     std::ranges::sort(views, {}, [term](const View& view) {
@@ -216,6 +239,14 @@ class ScatterList {
     });
     Split(views.first(views.size() / 2), false, draw);
     Split(views.subspan(views.size() / 2), false, draw);
+  }
+
+  void Stake() {
+    auto* const halves = reinterpret_cast<int32_t*>(claims_.data());
+    const auto bits = [&](int field, int i)
+                          HWY_ATTR { return hn::BitCast(kI, Load(chosen_.fields[field] + i)); };
+    for (int i = 0; i < chosen_.size; i += kLanes)
+      hn::StoreInterleaved2(hn::Not(bits(kSource, i)), bits(kKey, i), kI, halves + 2 * i);
   }
 
   void Choose(const ViewBox box) {
@@ -291,6 +322,7 @@ class ScatterList {
   float radius_ = 0, speed_ = 0;  // The largest.
   Image storage_;
   List all_, some_, chosen_;
+  std::vector<Claim> claims_;  // Of the chosen.
 };
 
 }  // namespace lensref::HWY_NAMESPACE

@@ -19,33 +19,33 @@ struct Sprite {
   float key, coc, delay;
 };
 
-groupshared Sprite sprites[THREADS];
-
 // False if the cell has none.
-bool MergeSprite(Group g, Block b, int2 cell_corner, out Sprite sprite) {
+bool MergeSprite(Group g, Listed block, int2 cell_corner, out Sprite sprite) {
   sprite = (Sprite)0;
   float total = 0.0f;
-  for (int i = 0; i < b.sprite_cell * b.sprite_cell; ++i) {
-    int2 offset = int2(i % b.sprite_cell, i / b.sprite_cell);
-    Surface s = LoadSurface(colours, geometries, paths, b.source + cell_corner + offset, k.moving != 0);
-    if (s.excess == 0.0f) continue;
-    float weight = Brightness(s.colour.rgb * abs(s.excess));
-    total += weight;
-    sprite.light += s.colour * float4(abs(s.excess).xxx, max(-s.excess, 0.0f));
-    sprite.place += float2(offset) * weight;
-    sprite.spread += float(offset.x * offset.x + offset.y * offset.y) * weight;
-    sprite.key += s.key * weight;
-    sprite.coc += s.coc * weight;
-    sprite.path += s.path * weight;
+  for (int y = 0; y < int(block.part); ++y) {
+    for (int x = 0; x < int(block.part); ++x) {
+      int2 source = Unpack(block.source) + cell_corner + int2(x, y);
+      if (geometries[source].z == 0.0f) continue;
+      Surface s = LoadSurface(colours, geometries, paths, source, k.moving != 0);
+      float weight = Brightness(s.colour.rgb * abs(s.excess));
+      total += weight;
+      sprite.light += s.colour * float4(abs(s.excess).xxx, max(-s.excess, 0.0f));
+      sprite.place += float2(x, y) * weight;
+      sprite.spread += float(x * x + y * y) * weight;
+      sprite.key += s.key * weight;
+      sprite.coc += s.coc * weight;
+      sprite.path += s.path * weight;
+    }
   }
   if (!(total > 1e-20f)) return false;
   float2 within = sprite.place / total;
   sprite.spread = max(sprite.spread / total - dot(within, within), 0.0f) / 2.0f;
-  sprite.place = within + float2(b.corner - g.corner + cell_corner) + 0.5f;
+  sprite.place = within + float2(UnpackSigned(block.corner) + cell_corner) + 0.5f;
   sprite.key /= total;
   sprite.coc /= total;
   sprite.path /= total;
-  sprite.delay = b.delay + (float(cell_corner.y) + within.y) * k.delay_per_row;
+  sprite.delay = block.delay + (float(cell_corner.y) + within.y) * k.delay_per_row;
   return true;
 }
 
@@ -169,6 +169,8 @@ float PieceLight(Group g, Sprite sprite, float2 time, Bokeh bokeh) {
 }
 
 float4 SpriteLight(Group g, Sprite sprite) {
+  // Every probe stopped before it.
+  if (least_probe >= sprite.key + LightSlack(sprite.key, sprite.coc, k.coc_per_key)) return 0.0f;
   // Enough pieces to stay within a quarter of a pixel of the curve.
   float sag = length(sprite.path.zw) * (k.closes - k.opens) * (k.closes - k.opens);
   int pieces = k.shaped_shutter ? kPathPieces : 1;
@@ -190,24 +192,101 @@ float4 SpriteLight(Group g, Sprite sprite) {
   return sprite.light * amount;
 }
 
-// Each thread merges one cell of a block; then every thread adds up the block's sprites, in order.
-float4 Highlights(Group g) {
+// A sprite's light falls within `reach` of the line from middle - stretch to middle + stretch.
+struct Streak {
+  float2 middle, stretch, reach;
+};
+
+Streak StreakOf(Sprite sprite) {
+  float2 from = PlaceAt(sprite, k.opens + sprite.delay), to = PlaceAt(sprite, k.closes + sprite.delay);
+  float2 bulge = abs(sprite.path.zw) * ((k.closes - k.opens) * (k.closes - k.opens) / 4.0f);
+  Streak streak = {(from + to) / 2.0f, (to - from) / 2.0f,
+                   FootprintOf(sprite, length(to - from) + 8.0f * length(bulge)).extent + bulge};
+  return streak;
+}
+
+// Whether it can meet a box. A real lens moves it by too much to say.
+bool MayLight(Streak streak, float2 centre, float2 half_size) {
+  float2 middle = streak.middle - centre, reach = streak.reach + half_size;
+  float aside = abs(middle.x * streak.stretch.y - middle.y * streak.stretch.x);
+  return kRealLens || (all(abs(middle) <= reach + abs(streak.stretch)) && aside <= dot(reach, abs(streak.stretch.yx)));
+}
+
+static const int MOST_SPRITES = 128;
+groupshared Sprite sprites[MOST_SPRITES];
+groupshared Streak streaks[MOST_SPRITES];
+groupshared uint marks[THREADS / 32];
+
+// The number of marked threads before this one, and of all. Every thread must call it.
+int RankOf(int thread, bool mark, out int total) {
+  GroupMemoryBarrierWithGroupSync();
+  if (thread < THREADS / 32) marks[thread] = 0u;
+  GroupMemoryBarrierWithGroupSync();
+  if (mark) InterlockedOr(marks[thread / 32], 1u << (thread % 32));
+  GroupMemoryBarrierWithGroupSync();
+  int rank = int(countbits(marks[thread / 32] & ((1u << (thread % 32)) - 1u)));
+  total = 0;
+  [unroll] for (int word = 0; word < THREADS / 32; ++word) {
+    if (word == thread / 32) rank += total;
+    total += int(countbits(marks[word]));
+  }
+  return rank;
+}
+
+// The sum of the sprites that the threads bring, in the order of the threads.
+float4 SharedLight(Group g, Sprite mine, bool brought) {
+  Streak streak = StreakOf(mine);
+  brought = brought && MayLight(streak, float2(GROUP) / 2.0f, float2(GROUP) / 2.0f);
+  int total;
+  int rank = RankOf(g.thread, brought, total);
   float4 light = 0.0f;
-  for (int index = 0; index < CandidateCount(g); ++index) {
-    Block b = Candidate(g, index);
-    if (b.sprite_cell == 0 || !Reaches(b, g.corner, kBlockSide.xx)) continue;
-    int2 cell_corner = PixelOf(g.thread) * b.sprite_cell;
+  for (int first = 0; first < total; first += MOST_SPRITES) {
+    if (brought && uint(rank - first) < MOST_SPRITES) {
+      sprites[rank - first] = mine;
+      streaks[rank - first] = streak;
+    }
+    GroupMemoryBarrierWithGroupSync();
+    for (int i = 0; i < min(total - first, MOST_SPRITES); ++i) {
+      if (MayLight(streaks[i], float2(PixelOf(g.thread)) + 0.5f, 0.5f)) light += SpriteLight(g, sprites[i]);
+    }
+    GroupMemoryBarrierWithGroupSync();
+  }
+  return light;
+}
+
+int CellsIn(Listed block) { return BLOCK_PIXELS >> 2 * firstbitlow(block.part); }
+
+// The cells of the listed blocks are counted through, and each thread merges one at a time.
+float4 ListedLight(Group g, int count) {
+  float4 light = 0.0f;
+  int slot = 0, cell = g.thread, cells = 0;
+  for (int i = 0; i < count; ++i) cells += CellsIn(list[i]);
+  for (int first = 0; first < cells; first += THREADS, cell += THREADS) {
     Sprite mine = (Sprite)0;
     bool lit = false;
-    if (all(cell_corner < kBlockSide)) lit = MergeSprite(g, b, cell_corner, mine);
-    GroupMemoryBarrierWithGroupSync();
-    sprites[g.thread] = mine;
-    Mark(g.thread, lit);
-    for (int word = 0; word < THREADS / 32; ++word) {
-      for (uint bits = marks[word]; bits != 0u; bits &= bits - 1u) {
-        light += SpriteLight(g, sprites[word * 32 + int(firstbitlow(bits))]);
-      }
+    if (first + g.thread < cells) {
+      for (; cell >= CellsIn(list[slot]); ++slot) cell -= CellsIn(list[slot]);
+      uint along = uint(cell) * list[slot].part;
+      lit = MergeSprite(g, list[slot], int2(along % kBlockSide, along / kBlockSide * list[slot].part), mine);
     }
+    light += SharedLight(g, mine, lit);
+  }
+  return light;
+}
+
+float4 Highlights(Group g) {
+  float4 light = 0.0f;
+  int candidates = CandidateCount(g);
+  for (int first = 0; first < candidates; first += MOST_LISTED) {
+    Block b = (Block)0;
+    if (g.thread < min(candidates - first, MOST_LISTED)) b = Candidate(g, first + g.thread);
+    bool lit = b.sprite_cell > 0 && Reaches(b, g.corner, GROUP);
+    int count;
+    int rank = RankOf(g.thread, lit, count);
+    Listed block = {Pack(b.source), Pack(b.corner - g.corner), uint(b.sprite_cell), b.delay};
+    if (lit) list[rank] = block;
+    GroupMemoryBarrierWithGroupSync();
+    light += ListedLight(g, count);
   }
   return light;
 }

@@ -1,6 +1,7 @@
 // The mean of a tile's views, and its highlights.
 #include "passes/multiview/views.h"
 
+#include "passes/multiview/crowd_colours-inl.h"
 #include "passes/multiview/sprites-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,6 +16,7 @@ class TileExposure {
         pieces_(k, io),
         list_(k, io),
         depth_(k, io),
+        crowd_(k, io),
         sprites_(k, io),
         probes_(k, io) {
     for (int c = 0; c < 4; ++c) colours_[c] = io.colours->Row(c, 0);
@@ -46,10 +48,15 @@ class TileExposure {
                        index};
     }
     list_.Collect(pieces_.scattered, views_);
-    rough_ = list_.size() > kRoughSurfaces;
+    rough_ = list_.IsCrowded();
+    packed_ = rough_ && !k_.translucent && crowd_.Begin(blocks_);
     list_.ForEachGroup(views_, [&](std::span<const View> group) HWY_ATTR {
       for (const View& view : group) AddView(view);
     });
+    if (packed_) {
+      crowd_.End([&](int pixel, const Vec(&colour)[4])
+                     HWY_ATTR { Accumulate(pixel, colour, Splat(0), Splat(1)); });
+    }
     if (pieces_.still.size() > 0 && SkipsStill()) AddSkippedViews(views);
     if (has_sprites_) {
       probes_.End();
@@ -61,14 +68,13 @@ class TileExposure {
  private:
   static constexpr int kWeight = 4;
   static constexpr float kSkipped = -2;  // In place of a probe's key.
-  // With more that are scattered, few vectors of a view are made of one or two runs.
-  static constexpr int kRoughSurfaces = kTilePixels / 4;
 
   // Where a view shows only what never moves, it is counted, and all such are added at once.
   bool SkipsStill() const { return !k_.translucent && k_.barrel_per_pixel == 0; }
 
   HWY_NOINLINE void AddView(const View& view) {
     depth_.Draw(pieces_, list_, view);
+    if (packed_) return ResolvePacked(view);
     if (!k_.translucent) {
       Resolve<false>(view, 0);
       return;
@@ -130,13 +136,19 @@ class TileExposure {
     Store(hn::MulAdd(opacity, gain, Load(sums[kWeight])), sums[kWeight]);
   }
 
+  HWY_INLINE Vec GainOf(const View& view, int x, int y) const {
+    if (k_.barrel_per_pixel == 0) return Splat(view.weight);
+    return BarrelPasses(k_, Splat(view.lens[0]), Splat(view.lens[1]), PixelCentres(x_ + x),
+                        Splat(static_cast<float>(y_ + y) + 0.5f)) *
+           Splat(view.weight);
+  }
+
   // Adds what the depth buffer holds. Returns whether light from behind it still counts anywhere.
   template <bool kTranslucent>
   bool Resolve(const View view, int peel) {
     const int index = view.index;
     const bool skips = SkipsStill();
     const bool probing = has_sprites_ && index < kProbeViews;
-    const bool cats_eye = k_.barrel_per_pixel != 0;
     Mask open = hn::FirstN(kF, 0);
     for (int y = 0; y < kTileHeight; ++y) {
       for (int x = 0; x < kTileWidth; x += kLanes) {
@@ -163,15 +175,29 @@ class TileExposure {
             keys = hn::IfThenElse(gain > Splat(view.opacity), keys, Load(probe));
         }
         if (probing) Store(keys, probe);
-        if (cats_eye) {
-          gain =
-              gain * BarrelPasses(k_, Splat(view.lens[0]), Splat(view.lens[1]),
-                                  PixelCentres(x_ + x), Splat(static_cast<float>(y_ + y) + 0.5f));
-        }
-        Accumulate(pixel, colour, opacity, gain * Splat(view.weight));
+        Accumulate(pixel, colour, opacity, gain * GainOf(view, x, y));
       }
     }
     return Any(open);
+  }
+
+  // As Resolve, for opaque surfaces whose colours `crowd_` sums.
+  void ResolvePacked(const View view) {
+    for (int y = 0; y < kTileHeight; ++y) {
+      for (int x = 0; x < kTileWidth; x += kLanes) {
+        const int pixel = y * kTileWidth + x, index = DepthBuffer::IndexOf(x, y);
+        Vec keys = depth_.Keys(index);
+        IntVec sources = depth_.Sources(index);
+        depth_.MendCracks(index, true, keys, sources);
+        if (has_sprites_) probes_.NoteFront(pixel, keys, sources);
+        if (has_sprites_ && view.index < kProbeViews) Store(keys, probes_.Keys(pixel, view.index));
+        const Vec gain = hn::IfThenElseZero(keys > Splat(0), GainOf(view, x, y));
+        float* const weight = sums_[pixel / kLanes][kWeight];
+        Store(Load(weight) + gain, weight);
+        crowd_.Note(pixel, sources, gain);
+      }
+    }
+    crowd_.EndView();
   }
 
   // Views that found nothing do not count. A pixel that none found keeps its own colour.
@@ -202,11 +228,13 @@ class TileExposure {
   int x_ = 0, y_ = 0;
   bool has_sprites_ = false;
   bool rough_ = false;
+  bool packed_ = false;
   std::vector<Block> blocks_;
   std::vector<View> views_;
   TilePieces pieces_;
   ScatterList list_;
   DepthBuffer depth_;
+  CrowdColours crowd_;
   SpriteCanvas sprites_;
   Probes probes_;
   alignas(64) float sums_[kTilePixels / kLanes][5][kLanes];
@@ -238,7 +266,7 @@ Buffer AddViews(Plan& plan, const ViewModel& model, const Surfaces& surfaces,
             .entry = model.real_lens ? "views_real_lens" : "views",
             .items = bounds.tiles.shape.width * bounds.tiles.shape.height,
             .grain = 4,
-            .group = {kBlockSide, kBlockSide},
+            .group = {kTileHeight, kTileHeight},
             .hard_choice = true},
            ViewIo{.colours = surfaces.colour,
                   .geometries = surfaces.geometry,

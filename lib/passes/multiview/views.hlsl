@@ -54,8 +54,7 @@ void AddView(Group g, View view, inout float4 sum, inout float weight, out float
       MendCrack(IndexOf(pixel), int2(1, 0), key, source);
       MendCrack(IndexOf(pixel), int2(0, 1), key, source);
       // Of equal keys, the first in the stack counts.
-      bool is_first = asfloat(key) == blocker_key && source < uint(blocker.y << 16 | blocker.x);
-      if (asfloat(key) > blocker_key || is_first) blocker = Unpack(source);
+      if (asfloat(key) > blocker_key || (asfloat(key) == blocker_key && source < Pack(blocker))) blocker = Unpack(source);
       blocker_key = max(blocker_key, asfloat(key));
     }
     // Each probe stops at its own opacity, so that together they see through a pane in part.
@@ -76,7 +75,7 @@ void AddView(Group g, View view, inout float4 sum, inout float weight, out float
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void VIEWS(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
   Group g;
-  g.corner = int2(group.xy) * kBlockSide;
+  g.corner = int2(group.xy) * GROUP;
   g.window = int4(tiles[int3(g.corner / TILE, 0)]);
   g.thread = int(thread);
   int level = int(tiles[int3(g.corner / TILE, 1)].x);
@@ -92,8 +91,11 @@ void VIEWS(uint3 group : SV_GroupID, uint thread : SV_GroupIndex) {
   for (int i = 0; i < count; ++i) {
     float probe;
     AddView(g, LoadView(i, line_index), sum, weight, probe);
-    if (i < kProbeViews) probes[i] = probe;
+    if (i >= kProbeViews) continue;
+    probes[i] = probe;
+    least_probe = min(least_probe, probe);
   }
+  LoadBlocker();
 
   // Views that found nothing do not count. A pixel that none found keeps its own colour.
   int2 pixel = g.corner + PixelOf(g.thread);

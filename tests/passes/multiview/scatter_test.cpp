@@ -128,6 +128,10 @@ TEST_CASE("foliage, rain and random vectors get exactly the surfaces that each v
   CheckAgainstObviousViews("motion", FrameWith(Content::kWildVectors, 150, 70));
 }
 
+TEST_CASE("scattered surfaces are seen from too far around for their colours to be packed") {
+  CheckAgainstObviousViews("motion", FrameWith(Content::kWildVectors, 200, 200));
+}
+
 TEST_CASE("scattered surfaces follow arcs and a rolling shutter") {
   Frame frame = FrameWith(Content::kRandomVectors, 150, 70);
   const Image& back = frame.Get(kVelocity);

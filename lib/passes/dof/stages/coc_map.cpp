@@ -170,7 +170,7 @@ CocRange BoundCoc(Plan& plan, const CocLaw& law, const RadiusCap& radius_cap) {
 CocMap AddCocOfDepth(Plan& plan, const CocLaw& law, const CocRange& range) {
   const Buffer depth = plan.Input(kDepth);
   const Buffer coc = plan.Create("coc", depth.shape);
-  plan.Add({.name = "coc", .shader = kShader, .entry = "coc_of_depth"},
+  plan.Add({.name = "coc", .shader = kShader, .entry = "coc_of_depth", .group = {32, 8}},
            CocIo{.source = depth, .coc = coc}, CocOfDepth{law, {range.least, range.most}},
            HWY_DYNAMIC_DISPATCH(CocOfDepthRows));
   return {coc, range};

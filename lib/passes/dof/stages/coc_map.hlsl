@@ -1,5 +1,6 @@
 // The circle of confusion, as a signed radius in pixels; near is negative.
 #include "constants.hlsli"
+#include "multiview/exact.hlsli"
 
 Texture2D<float> source : register(t0);
 RWTexture2D<float> coc : register(u0);
@@ -14,7 +15,9 @@ void coc_of_depth(uint3 id : SV_DispatchThreadID) {
   float z = source[id.xy];
   float sharp = clamp(z, k.sharp_from, k.sharp_to);
   float gain = z < sharp ? k.near_gain : k.far_gain;
-  coc[id.xy] = ClampCoc(gain * k.at_infinity * (1.0f - sharp / z));
+  // Later stages order surfaces by it, so its last bit counts.
+  precise float radius = (gain * k.at_infinity) * (1.0f - Quotient(sharp, z));
+  coc[id.xy] = ClampCoc(radius);
 }
 #endif
 
