@@ -84,14 +84,44 @@ TEST_CASE("dof.sat agrees where it reads a box in pieces") {
   CHECK_MESSAGE(parity.Passed(), (fault ? fault->name + ": " + fault->Describe() : ""));
 }
 
-TEST_CASE("dof_motion agrees on bright rain, whose views the CPU takes out of order") {
-  Clip clip = BuiltInSequence(96, 64);
-  clip.frames = {test::FrameWith(test::Content::kBrightRain, 96, 64)};
+void CheckAgreesOn(const char* spec, Frame frame) {
+  INFO(spec);
   GpuExecutor gpu(test::Vulkan(), PassShaders(), /*poison=*/true);
   PassParity parity;
-  CheckParity(MakePass(ParsePassSpec("dof_motion:samples=24", {})), clip, gpu, parity);
+  CheckParity(MakePass(ParsePassSpec(spec, {})), {"painted", {std::move(frame)}}, gpu, parity);
   const Agreement* const fault = parity.FirstFault();
   CHECK_MESSAGE(parity.Passed(), (fault ? fault->name + ": " + fault->Describe() : ""));
+}
+
+TEST_CASE("dof_motion agrees on bright rain, whose views the CPU takes out of order") {
+  CheckAgreesOn("dof_motion:samples=24", test::FrameWith(test::Content::kBrightRain, 96, 64));
+}
+
+TEST_CASE("motion agrees where more blocks land in a group than its list holds") {
+  CheckAgreesOn("motion:samples=3", test::FrameWith(test::Content::kWildVectors, 224, 224));
+}
+
+TEST_CASE("dof and dof.realtime agree where more sprites light a group than it holds") {
+  const Frame frame = test::PaintFrame(160, 160, [](int x, int y) {
+    const float light = x % 5 == 1 && y % 5 == 1 ? 1000 : 0.01f;
+    return test::Surface{{light, light / 2, light / 4, 1}, 0.55f};
+  });
+  CheckAgreesOn("dof:samples=2,max_radius=0.3", frame);
+  CheckAgreesOn("dof.realtime:max_radius=0.3,highlight_contrast=1", frame);
+}
+
+TEST_CASE("motion.realtime agrees on pans, whose colours a group fetches together") {
+  for (const Float2 move : {Float2{90, 3}, Float2{-70, 66}, Float2{1, -110}}) {
+    const Image noise = test::Noise({150, 120, 3});
+    CheckAgreesOn("motion.realtime", test::PaintFrame(150, 120, [&](int x, int y) {
+                    // The speed varies enough for some streaks to leave what is fetched.
+                    const float gain = -(x % 7 == 3 ? 1.09f : 1);
+                    return test::Surface{
+                        {noise.At(0, x, y), noise.At(1, x, y), noise.At(2, x, y), 1},
+                        2,
+                        {gain * move.x / 150, gain * move.y / 120}};
+                  }));
+  }
 }
 
 TEST_CASE("dof and flare agree through a real lens") {

@@ -32,7 +32,8 @@ struct FitIo {
 struct PickIo {
   In arcs;
   Out movers, bounds;
-  LENSREF_BINDINGS(arcs, movers, bounds)
+  Out slots;  // It empties them, which on a GPU is far quicker than a clear.
+  LENSREF_BINDINGS(arcs, movers, bounds, slots)
 };
 
 struct SweepIo {
@@ -134,6 +135,8 @@ void PickRows(const Tracking& k, const PickIo& io, Range rows) {
   Image columns = Scratch({RoundUp(arcs.width(), kCell), 1, 1, kColumnPlanes});
   for (int cell_y = rows.begin; cell_y < rows.end; ++cell_y) {
     SearchColumns(k, arcs, cell_y, columns);
+    for (int slot = 0; slot < kSlots; ++slot)
+      std::fill_n(io.slots->UintRow(slot, cell_y), io.slots->width(), 0);
     for (int x = 0; x < io.movers->width(); x += kLanes) {
       const IntVec left = ClampIndex(Columns(x), io.movers->width()) * SplatInt(kCell);
       auto box = GatherTexels<Box>(columns, left);
@@ -235,13 +238,15 @@ realtime::Arcs realtime::AddArcs(Plan& plan, const StreakTiming& timing) {
   const Tracking tracking = {timing};
   const Buffer velocity = plan.Input(kVelocity);
   const Shape pixels = velocity.shape.WithChannels(4), cells = pixels.Reduced(kCell);
-  const Arcs made = {
-      plan.Create("arcs", pixels), plan.Create("movers", cells), plan.Create("bounds", cells),
-      plan.Create("slots", cells.WithChannels(1).WithSlices(kSlots), {.uint = true, .clear = 0})};
+  Arcs made = {plan.Create("arcs", pixels), plan.Create("movers", cells),
+               plan.Create("bounds", cells),
+               plan.Create("slots", cells.WithChannels(1).WithSlices(kSlots), {.uint = true})};
   plan.Add({.name = "fit_arcs", .shader = kShader}, FitIo{velocity, plan.Input(kDepth), made.arcs},
            tracking, HWY_DYNAMIC_DISPATCH(FitRows));
   plan.Add({.name = "pick_movers", .shader = kShader, .grain = 4},
-           PickIo{made.arcs, made.movers, made.bounds}, tracking, HWY_DYNAMIC_DISPATCH(PickRows));
+           PickIo{made.arcs, made.movers, made.bounds, made.slots}, tracking,
+           HWY_DYNAMIC_DISPATCH(PickRows));
+  made.slots = plan.Rewrite(made.slots);
   plan.Add({.name = "sweep",
             .shader = kShader,
             .items = kMoments,

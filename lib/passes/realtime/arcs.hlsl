@@ -47,12 +47,13 @@ void fit_arcs(uint3 id : SV_DispatchThreadID) {
 Texture2D<float4> arcs : register(t0);
 RWTexture2D<float4> movers : register(u0);
 RWTexture2D<float4> bounds : register(u1);
+RWTexture2DArray<uint> slots : register(u2);
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void pick_movers(uint3 id : SV_DispatchThreadID) {
   float4 nearest = 0.0f, box = LoadClamped(arcs, int2(id.xy) * kCell).xyxy;
   float least = 2.0f * kSky;
-  for (int i = 0; i < kCell * kCell; ++i) {
+  [unroll] for (int i = 0; i < kCell * kCell; ++i) {
     int2 inside = int2(i % kCell, i / kCell);
     float4 arc = LoadClamped(arcs, int2(id.xy) * kCell + inside);
     box = float4(min(box.xy, arc.xy), max(box.zw, arc.xy));
@@ -64,6 +65,7 @@ void pick_movers(uint3 id : SV_DispatchThreadID) {
   }
   movers[id.xy] = nearest;
   bounds[id.xy] = box;
+  [unroll] for (int slot = 0; slot < kSlots; ++slot) slots[uint3(id.xy, slot)] = 0u;
 }
 #endif
 

@@ -16,10 +16,11 @@ constexpr float kOwnWeight = 1 / (kOwnDistance * kOwnDistance);
 // Of the texel itself otherwise. Any find outweighs it.
 constexpr float kLeastWeight = 1.0f / (1 << 30);
 
-struct Blocks {
-  int side;
-  LENSREF_CONSTANTS(side)
+struct Blocks : NoConstants {
+  LENSREF_LITERALS(kCocSide, kArcSide)
 };
+
+int SideFor(const Shape& surfaces) { return surfaces.channels == 1 ? kCocSide : kArcSide; }
 
 struct Search {
   float shift_per_texel;  // The difference of shifts that uncovers one texel.
@@ -54,18 +55,20 @@ namespace {
 
 using namespace realtime;
 
-void ExtremesRows(const Blocks& k, const ExtremesIo& io, Range rows) {
+void ExtremesRows(const Blocks& /*k*/, const ExtremesIo& io, Range rows) {
   const Image& surfaces = *io.surfaces;
+  const int side = SideFor(surfaces.shape());
+  const float* const depths = surfaces.Row(surfaces.planes() - 1, 0);
   for (int y = rows.begin; y < rows.end; ++y) {
     for (int x = 0; x < io.nearest->width(); x += kLanes) {
       const auto offsets = [&](IntVec i, IntVec j) HWY_ATTR {
-        return OffsetsOf(surfaces, Columns(x) * SplatInt(k.side) + i, SplatInt(y * k.side) + j);
+        return OffsetsOf(surfaces, Columns(x) * SplatInt(side) + i, SplatInt(y * side) + j);
       };
       IntVec near_i = SplatInt(0), near_j = near_i, far_i = near_i, far_j = near_i;
-      Vec least = Gather(surfaces.Row(3, 0), offsets(near_i, near_j)), most = least;
-      for (int index = 1; index < k.side * k.side; ++index) {
-        const IntVec i = SplatInt(index % k.side), j = SplatInt(index / k.side);
-        const Vec depth = Gather(surfaces.Row(3, 0), offsets(i, j));
+      Vec least = Gather(depths, offsets(near_i, near_j)), most = least;
+      for (int index = 1; index < side * side; ++index) {
+        const IntVec i = SplatInt(index % side), j = SplatInt(index / side);
+        const Vec depth = Gather(depths, offsets(i, j));
         near_i = SelectInts(depth < least, i, near_i);
         near_j = SelectInts(depth < least, j, near_j);
         far_i = SelectInts(depth > most, i, far_i);
@@ -74,12 +77,13 @@ void ExtremesRows(const Blocks& k, const ExtremesIo& io, Range rows) {
         most = hn::Max(most, depth);
       }
       // Both as at one place, so that a body which spins agrees with itself.
-      const auto at_corner = [&](IntVec i, IntVec j) HWY_ATTR {
+      const auto at_corner = [&](IntVec i, IntVec j, Vec depth) HWY_ATTR {
+        if (surfaces.planes() == 1) return Arc{hn::Min(depth, Splat(0)), Splat(0), Splat(0), depth};
         return GatherTexels<Arc>(surfaces, offsets(i, j))
             .Beside(ToFloat(hn::Neg(i)), ToFloat(hn::Neg(j)));
       };
-      StoreTexels(at_corner(near_i, near_j), *io.nearest, x, y);
-      StoreTexels(at_corner(far_i, far_j), *io.farthest, x, y);
+      StoreTexels(at_corner(near_i, near_j, least), *io.nearest, x, y);
+      StoreTexels(at_corner(far_i, far_j, most), *io.farthest, x, y);
       StoreTexels(GatherTexels(*io.colour, offsets(far_i, far_j)), *io.farthest_colour, x, y);
     }
   }
@@ -169,22 +173,25 @@ HWY_EXPORT(BackdropRows);
 realtime::Backdrop realtime::AddBackdrop(Plan& plan, const Buffer& colour, const Buffer& surfaces,
                                          const BackdropSearch& search) {
   constexpr char kShader[] = "realtime/backdrop.hlsl";
-  const Shape shape = colour.shape.Reduced(search.side);
+  const int side = SideFor(surfaces.shape);
+  const Shape shape = colour.shape.Reduced(side);
   const Buffer nearest = plan.Create("nearest", shape);
   const Buffer farthest = plan.Create("farthest", shape);
   const Buffer farthest_colour = plan.Create("farthest_colour", shape);
-  plan.Add({.name = "extremes", .shader = kShader},
-           ExtremesIo{colour, surfaces, nearest, farthest, farthest_colour}, Blocks{search.side},
+  plan.Add({.name = "extremes",
+            .shader = kShader,
+            .entry = side == kCocSide ? "extremes_of_cocs" : "extremes"},
+           ExtremesIo{colour, surfaces, nearest, farthest, farthest_colour}, Blocks(),
            HWY_DYNAMIC_DISPATCH(ExtremesRows));
 
   const Backdrop backdrop = {plan.Create("backdrop", shape),
                              plan.Create("backdrop_depth", shape.WithChannels(1))};
-  const float shift_per_texel = kLeastParallax * static_cast<float>(search.side) / search.exposure;
+  const float shift_per_texel = kLeastParallax * static_cast<float>(side) / search.exposure;
   const auto across = static_cast<float>(std::max(shape.width, shape.height));
   const int reach = static_cast<int>(std::min(search.widest_shift / shift_per_texel, 2 * across));
   plan.Add({.name = "backdrop", .shader = kShader, .hard_choice = true},
            BackdropIo{nearest, farthest, farthest_colour, backdrop.colour, backdrop.depth},
-           Search{shift_per_texel, search.least_shift, search.side, reach},
+           Search{shift_per_texel, search.least_shift, side, reach},
            HWY_DYNAMIC_DISPATCH(BackdropRows));
   return backdrop;
 }

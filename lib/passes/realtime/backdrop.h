@@ -11,8 +11,10 @@ namespace lensref::realtime {
 // tie.
 inline constexpr float kLeastParallax = 0.613f;
 
+// Pixels along a texel of the backdrop, behind near blur and behind movers.
+inline constexpr int kCocSide = 2, kArcSide = 4;
+
 struct BackdropSearch {
-  int side;            // Pixels along a texel.
   float exposure;      // Turns a difference of shifts into pixels of parallax.
   float widest_shift;  // The largest such difference.
   float least_shift;   // Nothing is sought behind a surface whose shift is smaller.
@@ -23,7 +25,8 @@ struct Backdrop {
 };
 
 // `surfaces` is laid out as arcs are: a shift in x and y, a spin, and anything that rises with
-// depth. Where nothing is found, a texel holds the farthest of its own pixels.
+// depth. If it has one channel, that is a CoC, which is the depth and, before the focus, the shift.
+// Where nothing is found, a texel holds the farthest of its own pixels.
 Backdrop AddBackdrop(Plan& plan, const Buffer& colour, const Buffer& surfaces,
                      const BackdropSearch& search);
 

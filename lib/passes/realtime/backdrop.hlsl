@@ -3,20 +3,33 @@
 #include "constants.hlsli"
 #include "realtime/arcs.hlsli"
 
-#ifdef STAGE_extremes
+#if defined(STAGE_extremes) || defined(STAGE_extremes_of_cocs)
 Texture2D<float4> colour : register(t0);
+#ifdef STAGE_extremes
+#define EXTREMES extremes
+static const int SIDE = kArcSide;
 Texture2D<float4> surfaces : register(t1);
+float4 SurfaceAt(int2 pixel) { return LoadClamped(surfaces, pixel); }
+#else
+#define EXTREMES extremes_of_cocs
+static const int SIDE = kCocSide;
+Texture2D<float> surfaces : register(t1);
+float4 SurfaceAt(int2 pixel) {
+  float coc = LoadClamped(surfaces, pixel);
+  return float4(min(coc, 0.0f), 0.0f, 0.0f, coc);
+}
+#endif
 RWTexture2D<float4> nearest : register(u0);
 RWTexture2D<float4> farthest : register(u1);
 RWTexture2D<float4> farthest_colour : register(u2);
 
 [numthreads(GROUP_X, GROUP_Y, 1)]
-void extremes(uint3 id : SV_DispatchThreadID) {
-  int2 corner = int2(id.xy) * k.side, near_pixel = corner, far_pixel = corner;
-  float4 front = LoadClamped(surfaces, corner), back = front;
-  for (int i = 1; i < k.side * k.side; ++i) {
-    int2 pixel = corner + int2(i % k.side, i / k.side);
-    float4 surface = LoadClamped(surfaces, pixel);
+void EXTREMES(uint3 id : SV_DispatchThreadID) {
+  int2 corner = int2(id.xy) * SIDE, near_pixel = corner, far_pixel = corner;
+  float4 front = SurfaceAt(corner), back = front;
+  [unroll] for (int i = 1; i < SIDE * SIDE; ++i) {
+    int2 pixel = corner + int2(i % SIDE, i / SIDE);
+    float4 surface = SurfaceAt(pixel);
     if (surface.w < front.w) {
       front = surface;
       near_pixel = pixel;
@@ -60,16 +73,28 @@ bool Uncovers(float4 front, float4 back, int2 offset) {
   return back.w > front.w && min(SquaredParallax(front, back), SquaredParallax(there, back)) > least;
 }
 
-Find Walk(int2 texel, float4 front, int2 way) {
-  int found = 0;
+// Sets the steps to the first find along each way, or 0. The eight go abreast, so that their reads
+// overlap.
+void Walk(int2 texel, float4 front, out int found[8]) {
+  [unroll] for (int i = 0; i < 8; ++i) found[i] = 0;
   for (int steps = 1; steps <= k.reach; steps += max(steps / 2, 1)) {
-    if (Uncovers(front, LoadClamped(farthest, texel + way * steps), way * steps)) {
-      found = steps;
-      break;
+    float4 backs[8];
+    [unroll] for (int i = 0; i < 8; ++i) {
+      backs[i] = front;
+      if (found[i] == 0) backs[i] = LoadClamped(farthest, texel + kCompass[i] * steps);
+    }
+    [unroll] for (int i = 0; i < 8; ++i) {
+      if (Uncovers(front, backs[i], kCompass[i] * steps)) found[i] = steps;
     }
   }
-  Find find = {LoadClamped(farthest_colour, texel + way * found), LoadClamped(farthest, texel + way * found).w,
-               length(float2(way)) * float(found)};
+}
+
+Find FindAt(int2 texel, int2 way, int steps) {
+  Find find = (Find)0;
+  if (steps == 0) return find;
+  find.colour = LoadClamped(farthest_colour, texel + way * steps);
+  find.depth = LoadClamped(farthest, texel + way * steps).w;
+  find.distance = length(float2(way)) * float(steps);
   return find;
 }
 
@@ -90,8 +115,10 @@ void backdrop(uint3 id : SV_DispatchThreadID) {
   float4 colours = LoadClamped(farthest_colour, texel) * total;
   float depths = back.w * total;
   if (max(abs(front.x), abs(front.y)) >= k.least_shift) {
-    for (int i = 0; i < 8; i += 2) {
-      Find a = Walk(texel, front, kCompass[i]), b = Walk(texel, front, kCompass[i + 1]);
+    int found[8];
+    Walk(texel, front, found);
+    [unroll] for (int i = 0; i < 8; i += 2) {
+      Find a = FindAt(texel, kCompass[i], found[i]), b = FindAt(texel, kCompass[i + 1], found[i + 1]);
       float2 weights = WeightsOf(a, b);
       colours += a.colour * weights.x + b.colour * weights.y;
       depths += a.depth * weights.x + b.depth * weights.y;

@@ -118,7 +118,12 @@ Sides<Sums<Buffer>> AddLevels(Plan& plan, const DiscShape& shape,
     const Sides<Sums<Buffer>> sums = {
         {plan.Create("near_sum", colour), plan.Create("near_weights", weights)},
         {plan.Create("far_sum", colour), plan.Create("far_weights", weights)}};
-    plan.Add({.name = "draw_level", .shader = kShader, .grain = 8, .group = {16, 16}},
+    // On a GPU each side has its own threads, and each of those draws two texels.
+    plan.Add({.name = "draw_level",
+              .shader = kShader,
+              .grain = 8,
+              .threads = {colour.width, DivideUp(colour.height, 2), 2},
+              .group = {16, 8}},
              DrawIo{Bind<In>(levels.back()), Bind<In>(larger), Bind<Out>(sums)}, shape,
              HWY_DYNAMIC_DISPATCH(DrawLevelRows));
     larger = sums;

@@ -48,30 +48,29 @@ RWTexture2D<float2> sums_near_weights : register(u1);
 RWTexture2D<float4> sums_far_colour : register(u2);
 RWTexture2D<float2> sums_far_weights : register(u3);
 
-Sum Draw(Texture2D<float4> colours, Texture2D<float4> discs, uint2 texel, uint2 thread) {
-  float reach = ShareWindow(colours, discs, texel, thread);
-  Sum sum = (Sum)0;
-  for (int y = -int(reach); y <= int(reach); ++y) {
-    for (int x = -int(reach); x <= int(reach); ++x) {
-      if (float(x * x + y * y) >= reach * reach) continue;
-      float coc, cover;
-      Sum tap = WindowTap(thread, int2(x, y), coc, cover);
-      sum = Add(sum, tap, cover);
+// The first slice of groups draws the near layer, and the second the far one. Before the focus a
+// larger disc is nearer, and beyond it a larger disc is farther.
+[numthreads(GROUP_X, GROUP_Y, 1)]
+void draw_level(uint3 group : SV_GroupID, uint3 thread : SV_GroupThreadID) {
+  int2 corner = int2(group.xy) * GROUP_X;
+  if (group.z == 0u) {
+    ShareBeneath(0, larger_near_colour, larger_near_weights, corner, thread.xy);
+    Draw(layers_near_colour, layers_near_discs, corner, thread.xy);
+    [unroll] for (int row = 0; row < ROWS; ++row) {
+      uint2 texel = TexelOf(thread.xy, row);
+      Sum near = Fill(Magnified(0, texel), drawn[row].front);
+      sums_near_colour[corner + texel] = near.colour;
+      sums_near_weights[corner + texel] = float2(near.weight, near.coc);
+    }
+  } else {
+    ShareBeneath(0, larger_far_colour, larger_far_weights, corner, thread.xy);
+    Draw(layers_far_colour, layers_far_discs, corner, thread.xy);
+    [unroll] for (int row = 0; row < ROWS; ++row) {
+      uint2 texel = TexelOf(thread.xy, row);
+      Sum far = Fill(drawn[row].front, Magnified(0, texel));
+      sums_far_colour[corner + texel] = far.colour;
+      sums_far_weights[corner + texel] = float2(far.weight, far.coc);
     }
   }
-  return sum;
-}
-
-// Before the focus a larger disc is nearer, and beyond it a larger disc is farther.
-[numthreads(GROUP_X, GROUP_Y, 1)]
-void draw_level(uint3 id : SV_DispatchThreadID, uint3 thread : SV_GroupThreadID) {
-  Sum near = Draw(layers_near_colour, layers_near_discs, id.xy, thread.xy);
-  near = Fill(Magnified(larger_near_colour, larger_near_weights, id.xy), near);
-  sums_near_colour[id.xy] = near.colour;
-  sums_near_weights[id.xy] = float2(near.weight, near.coc);
-  Sum far = Draw(layers_far_colour, layers_far_discs, id.xy, thread.xy);
-  far = Fill(far, Magnified(larger_far_colour, larger_far_weights, id.xy));
-  sums_far_colour[id.xy] = far.colour;
-  sums_far_weights[id.xy] = float2(far.weight, far.coc);
 }
 #endif

@@ -30,10 +30,6 @@ Sum Fill(Sum front, Sum behind) {
   return Add(Scaled(front, 1.0f / max(front.weight, 1.0f)), behind, gain);
 }
 
-Sum Magnified(Texture2D<float4> colour, Texture2D<float2> weights, uint2 pixel) {
-  return SumOf(Bilinear(colour, Reduced(pixel, 2)), Bilinear(weights, Reduced(pixel, 2)));
-}
-
 // From 0 to 1, how surely a surface lies behind another, by their CoCs.
 float Behind(float coc, float other, float scale) {
   return saturate((coc - other) * (2.0f / max(kDepthTolerance * abs(scale), 1.0f)) - 1.0f);
@@ -42,10 +38,11 @@ float Behind(float coc, float other, float scale) {
 // The share of a disc that is too large for a level, whose largest radius is `limit` pixels.
 float Leaving(float radius, float limit) { return Ramp(radius, float2(kFadeFrom, 1.0f) * limit); }
 
-// The share of a texel that a disc covers. Its own is always whole.
-float Covers(float radius, int2 offset) {
-  return all(offset == 0) ? 1.0f : saturate(radius + 0.5f - length(float2(offset) * k.stretch));
-}
+// A disc covers the whole of its own texel, as if that were nearer than its centre.
+float DistanceOf(int2 offset) { return all(offset == 0) ? -1.0f : length(float2(offset) * k.stretch); }
+
+// The share of a texel that a disc covers.
+float Covers(float radius, int2 offset) { return saturate(radius + 0.5f - DistanceOf(offset)); }
 
 float4 DiscOf(Sum texel, float radius, float staying) {
   if (texel.weight * staying <= 0.0f) return float4(MeanCoc(texel), texel.weight, -1.0f, 0.0f);
@@ -68,41 +65,115 @@ float4 LevelDisc(Sum texel, float side) {
 }
 
 #ifdef REACH
-// The texels that can reach the group: their colour and their radius, weight and CoC.
-static const int2 WINDOW = int2(GROUP_X, GROUP_Y) + 2 * REACH;
-groupshared float4 window_colours[(GROUP_X + 2 * REACH) * (GROUP_Y + 2 * REACH)];
-groupshared float3 window_discs[(GROUP_X + 2 * REACH) * (GROUP_Y + 2 * REACH)];
+// A group draws a square of texels, and each thread ROWS of them, one below another. Reading shared
+// memory takes longer than adding a disc, so a thread adds each that it reads to all of its texels.
+static const int ROWS = GROUP_X / GROUP_Y;
+static const int THREADS = GROUP_X * GROUP_Y;
+static const int WINDOW = GROUP_X + 2 * REACH;
+
+// The texels that can reach the group: their colour, and their reach, weight, CoC and gain.
+groupshared float4 window_colours[WINDOW * WINDOW];
+groupshared float4 window_discs[WINDOW * WINDOW];
 groupshared uint window_reach;
 
-// Returns the distance within which a disc of the window can cover a texel. Every thread must call it.
-float ShareWindow(Texture2D<float4> colours, Texture2D<float4> discs, uint2 texel, uint2 thread) {
-  int index = int(thread.y * GROUP_X + thread.x);
+// Returns the distance within which a disc of the window can cover a texel, or 0 if it has none.
+// Every thread must call it.
+float ShareWindow(Texture2D<float4> colours, Texture2D<float4> discs, int2 corner, uint thread) {
+  if (thread == 0u) window_reach = 0u;
+  GroupMemoryBarrierWithGroupSync();
   float reach = 0.0f;
-  int2 corner = int2(texel - thread) - REACH;
-  GroupMemoryBarrierWithGroupSync();
-  if (index == 0) window_reach = 0u;
-  GroupMemoryBarrierWithGroupSync();
-  for (int i = index; i < WINDOW.x * WINDOW.y; i += GROUP_X * GROUP_Y) {
-    int2 source = corner + int2(i % WINDOW.x, i / WINDOW.x);
-    float4 disc = LoadClamped(discs, source), colour = 0.0f;
-    if (disc.w > 0.0f) colour = LoadClamped(colours, source) * disc.w;
-    window_colours[i] = colour;
-    window_discs[i] = float3(disc.z, disc.y * disc.w, disc.x);
+  [unroll] for (uint step = 0; step < WINDOW * WINDOW; step += THREADS) {
+    uint i = min(step + thread, WINDOW * WINDOW - 1);
+    float4 disc = LoadClamped(discs, corner - REACH + int2(i % WINDOW, i / WINDOW));
+    window_discs[i] = float4(disc.z + 0.5f, disc.y * disc.w, disc.x, disc.w);
     reach = max(reach, disc.z + 0.5f);
   }
   if (asuint(reach) > window_reach) InterlockedMax(window_reach, asuint(reach));
   GroupMemoryBarrierWithGroupSync();
-  return min(asfloat(window_reach), float(REACH) + 0.5f);
+  reach = min(asfloat(window_reach), float(REACH) + 0.5f);
+  if (reach > 0.0f) {
+    [unroll] for (uint step = 0; step < WINDOW * WINDOW; step += THREADS) {
+      uint i = min(step + thread, WINDOW * WINDOW - 1);
+      window_colours[i] = LoadClamped(colours, corner - REACH + int2(i % WINDOW, i / WINDOW)) * window_discs[i].w;
+    }
+  }
+  GroupMemoryBarrierWithGroupSync();
+  return reach;
 }
 
-// The texel at an offset from the thread's, and the share of the thread's that it covers.
-Sum WindowTap(uint2 thread, int2 offset, out float coc, out float cover) {
-  int2 place = int2(thread) + REACH + offset;
-  float3 disc = window_discs[place.y * WINDOW.x + place.x];
-  coc = disc.z;
-  cover = Covers(disc.x, offset);
-  return SumOf(window_colours[place.y * WINDOW.x + place.x], disc.y * float2(1.0f, coc));
+// What the discs add up to at a texel. With ORDERED defined, those from behind its own surface are
+// kept apart.
+struct Drawn {
+  float own_coc;
+  Sum front, behind;
+};
+static Drawn drawn[ROWS];
+
+// Adds the discs that lie `x` texels across, and up to `rows` above or below. That is a constant, so
+// that all of them are read at once.
+void DrawColumn(uint2 thread, int x, int rows) {
+  [unroll] for (int y = -rows; y < rows + ROWS; ++y) {
+    int index = (int(thread.y) * ROWS + REACH + y) * WINDOW + int(thread.x) + REACH + x;
+    float4 disc = window_discs[index];
+    Sum tap = SumOf(window_colours[index], disc.y * float2(1.0f, disc.z));
+    [unroll] for (int row = 0; row < ROWS; ++row) {
+      if (abs(y - row) > rows) continue;
+      float cover = saturate(disc.x - DistanceOf(int2(x, abs(y - row))));
+#ifdef ORDERED
+      float hidden = cover * Behind(disc.z, drawn[row].own_coc, drawn[row].own_coc);
+      drawn[row].behind = Add(drawn[row].behind, tap, hidden);
+      cover -= hidden;
+#endif
+      drawn[row].front = Add(drawn[row].front, tap, cover);
+    }
+  }
 }
+
+// Every thread must call it.
+void Draw(Texture2D<float4> colours, Texture2D<float4> discs, int2 corner, uint2 thread) {
+  float reach = ShareWindow(colours, discs, corner, thread.y * GROUP_X + thread.x);
+  [unroll] for (int row = 0; row < ROWS; ++row) drawn[row].front = drawn[row].behind = (Sum)0;
+  for (int x = -int(reach); x <= int(reach) && reach > 0.0f; ++x) {
+    float squared_rows = reach * reach - float(x * x);
+    if (squared_rows <= float((REACH / 2 + 1) * (REACH / 2 + 1))) {
+      DrawColumn(thread, x, REACH / 2);
+    } else {
+      DrawColumn(thread, x, REACH);
+    }
+  }
+}
+
+// The half-resolution texels beneath a group, for enlarging.
+static const int BENEATH = GROUP_X / 2 + 2;
+groupshared float4 beneath_colours[2][BENEATH * BENEATH];
+groupshared float2 beneath_weights[2][BENEATH * BENEATH];
+
+// The next Draw's barriers publish them.
+void ShareBeneath(int side, Texture2D<float4> colours, Texture2D<float2> weights, int2 corner, uint2 thread) {
+  [unroll] for (uint step = 0; step < BENEATH * BENEATH; step += THREADS) {
+    uint i = step + thread.y * GROUP_X + thread.x;
+    if (i >= BENEATH * BENEATH) continue;
+    int2 texel = corner / 2 - 1 + int2(i % BENEATH, i / BENEATH);
+    beneath_colours[side][i] = LoadClamped(colours, texel);
+    beneath_weights[side][i] = LoadClamped(weights, texel);
+  }
+}
+
+// Bilinear, at a texel of the group.
+Sum Magnified(int side, uint2 texel) {
+  uint2 first = (texel + 1) / 2;
+  float2 share = 0.75f - 0.5f * float2(texel % 2);
+  Sum sum = (Sum)0;
+  [unroll] for (uint i = 0; i < 4; ++i) {
+    uint index = (first.y + i / 2) * BENEATH + first.x + i % 2;
+    float2 weights = lerp(1.0f - share, share, float2(i % 2, i / 2));
+    sum = Add(sum, SumOf(beneath_colours[side][index], beneath_weights[side][index]), weights.x * weights.y);
+  }
+  return sum;
+}
+
+// One of a thread's texels, from the group's corner.
+uint2 TexelOf(uint2 thread, int row) { return uint2(thread.x, thread.y * ROWS + row); }
 #endif
 
 #endif

@@ -25,8 +25,11 @@ struct Dof {
 constexpr float kPresence = 20;
 // A surface belongs to a layer if their CoCs differ by less than this share.
 constexpr float kLayerWidth = 0.5f;
+// No sprite's soft edge is wider, in pixels. That takes lights in a cell's corners, and three
+// blades.
+constexpr float kWidestEdge = 8;
 // Pixels that a sprite can reach past its radius: its soft edge, and its place in its cell.
-constexpr int kSpriteMargin = 3 * kSpriteCell;
+constexpr int kSpriteMargin = static_cast<int>(kWidestEdge) / 2 + kSpriteCell;
 constexpr int kLayers = 3;
 
 struct Resolution {
@@ -39,7 +42,7 @@ struct Resolution {
   float straight, curvature;
   int sprite_reach;  // Pixels.
   LENSREF_CONSTANTS(shape, blades, first_blade, next_blade, straight, curvature, sprite_reach)
-  LENSREF_LITERALS(kSpriteCell, kPresence, kLayerWidth)
+  LENSREF_LITERALS(kSpriteCell, kPresence, kLayerWidth, kWidestEdge)
 };
 
 struct ResolveIo {
@@ -235,11 +238,9 @@ void PlanDof(const Dof& params, Plan& plan) {
   if (!coc) return;
   const Resolution k = ResolutionOf(plan.info().PixelAperture(), coc->Radius());
   const Highlights highlights = AddHighlights(plan, k.shape, *coc, params.highlight_contrast);
-  const Backdrop backdrop = AddBackdrop(plan, highlights.dimmed, highlights.surfaces,
-                                        {.side = 2,
-                                         .exposure = 1,
-                                         .widest_shift = coc->NearRadius(),
-                                         .least_shift = kFadeFrom * kSlightRadius});
+  const Backdrop backdrop = AddBackdrop(
+      plan, highlights.dimmed, coc->buffer,
+      {.exposure = 1, .widest_shift = coc->NearRadius(), .least_shift = kFadeFrom * kSlightRadius});
   const Split split = AddSplit(plan, k.shape, highlights.dimmed, coc->buffer, backdrop);
   const Sides<Sums<Buffer>> sums = AddLevels(plan, k.shape, split.sides, coc->Radius());
   const Buffer result = plan.Create("result", highlights.dimmed.shape);

@@ -34,9 +34,9 @@ struct Merging {
 
 struct DimIo {
   In colour, cocs;
-  Out dimmed, surfaces;
+  Out dimmed;
   Out light_cocs;  // 0 where there is no highlight.
-  LENSREF_BINDINGS(colour, cocs, dimmed, surfaces, light_cocs)
+  LENSREF_BINDINGS(colour, cocs, dimmed, light_cocs)
 };
 
 struct SpritesIo {
@@ -102,8 +102,6 @@ void DimRows(const Dimming& k, const DimIo& io, Range rows) {
       PixelColours dimmed = ScaleColours(seen, Splat(1) - excess);
       dimmed.a = seen.a;
       StoreTexels(dimmed, *io.dimmed, x, y);
-      StoreTexels(PixelColours{hn::Min(coc, Splat(0)), Splat(0), Splat(0), coc}, *io.surfaces, x,
-                  y);
       Store(hn::IfThenElseZero(excess > Splat(0), its_coc), io.light_cocs->Row(0, y) + x);
     }
   }
@@ -182,13 +180,11 @@ realtime::Highlights realtime::AddHighlights(Plan& plan, const DiscShape& shape,
   constexpr char kShader[] = "realtime/highlights.hlsl";
   const Buffer colour = plan.Input(kColour);
   const Shape cells = colour.shape.Reduced(kSpriteCell);
-  const Highlights made = {plan.Create("dimmed", colour.shape),
-                           plan.Create("surfaces", colour.shape), plan.Create("lights", cells),
+  const Highlights made = {plan.Create("dimmed", colour.shape), plan.Create("lights", cells),
                            plan.Create("shapes", cells)};
   const Buffer light_cocs = plan.Create("light_cocs", coc.buffer.shape);
   const int ring = std::max(static_cast<int>(kRingShare * plan.info().Size().x), kLeastRing);
-  plan.Add({.name = "dim", .shader = kShader},
-           DimIo{colour, coc.buffer, made.dimmed, made.surfaces, light_cocs},
+  plan.Add({.name = "dim", .shader = kShader}, DimIo{colour, coc.buffer, made.dimmed, light_cocs},
            Dimming{contrast, ring}, HWY_DYNAMIC_DISPATCH(DimRows));
   plan.Add({.name = "sprites", .shader = kShader, .grain = 4},
            SpritesIo{colour, made.dimmed, light_cocs, made.lights, made.shapes}, Merging{shape},

@@ -12,8 +12,6 @@ inline constexpr int kSpriteCell = 4;
 
 struct Highlights {
   Buffer dimmed;  // The picture without them.
-  // For the backdrop. A pixel's shift is its CoC if it is before the focus, and its depth its CoC.
-  Buffer surfaces;
   // For each cell: the colour of its sprite for each pixel covered, and its radius, or 0 if none.
   Buffer lights;
   // The sprite's centre from that of the cell's first pixel, its CoC, and the width of its edge.

@@ -7,8 +7,7 @@ Texture2D<float4> colour : register(t0);
 #ifdef STAGE_dim
 Texture2D<float> cocs : register(t1);
 RWTexture2D<float4> dimmed : register(u0);
-RWTexture2D<float4> surfaces : register(u1);
-RWTexture2D<float> light_cocs : register(u2);  // 0 where there is no highlight.
+RWTexture2D<float> light_cocs : register(u1);  // 0 where there is no highlight.
 
 float LightAt(int2 pixel) { return Light(LoadClamped(colour, pixel)); }
 
@@ -51,7 +50,6 @@ void dim(uint3 id : SV_DispatchThreadID) {
     excess *= Ramp(min(abs(coc), abs(its_coc)), kSpriteRamp);
   }
   dimmed[pixel] = float4(seen.rgb * (1.0f - excess), seen.a);
-  surfaces[pixel] = float4(min(coc, 0.0f), 0.0f, 0.0f, coc);
   light_cocs[pixel] = excess > 0.0f ? its_coc : 0.0f;
 }
 #endif

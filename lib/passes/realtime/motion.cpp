@@ -5,6 +5,7 @@
 #include "passes/multiview/paths.h"
 #include "passes/realtime/arcs.h"
 #include "passes/realtime/backdrop.h"
+#include "passes/realtime/texels.h"
 
 #ifndef LENSREF_PER_TARGET
 namespace lensref::realtime {
@@ -29,7 +30,11 @@ constexpr float kSlackShare = 0.103f;
 constexpr float kSamePlace = 0.47f;
 // Added to a place before it is rounded down. At a round speed, every place is half a pixel.
 constexpr float kRounding = 0.493f;
-constexpr int kBackdropSide = 4;
+// A GPU's time goes into its reads, so streaks of more pixels than this take fewer. They are
+// filtered along one axis alone.
+constexpr float kLongStreak = 7.7f;
+// An arc that strays by fewer pixels from its tangent is straight.
+constexpr float kStraightSag = 0.23f;
 // The pixels of a block take the same number of instants. On a GPU it is one group.
 constexpr int kBlockWidth = 2 * kCell;
 
@@ -37,7 +42,8 @@ struct Exposure {
   StreakTiming timing;
   int samples;
   LENSREF_CONSTANTS(timing, samples)
-  LENSREF_LITERALS(ArcLiterals(), kSlackPixels, kSlackShare, kSamePlace, kRounding, kBackdropSide)
+  LENSREF_LITERALS(ArcLiterals(), kTiny, kSlackPixels, kSlackShare, kSamePlace, kRounding,
+                   kLongStreak, kStraightSag, kArcSide)
 };
 
 struct ExposeIo {
@@ -156,12 +162,9 @@ class Block {
   }
 
   HWY_INLINE Try TryAt(int x, int y, const Offset& guess, Vec time) const {
-    const Vec dx = hn::Floor(guess.x + Splat(kRounding)),
-              dy = hn::Floor(guess.y + Splat(kRounding));
-    const NearestTaps taps(*io_.arcs, Columns(x) + hn::ConvertTo(kI, dx),
-                           SplatInt(y) + hn::ConvertTo(kI, dy));
-    const Arc found = ReadArcs(taps, *io_.arcs);
-    const Offset source = found.Beside(hn::Neg(dx), hn::Neg(dy)).After(hn::Neg(time));
+    const Offset whole = Whole(guess);
+    const Arc found = ReadArcs(TapsAt(x, y, whole), *io_.arcs);
+    const Offset source = found.Beside(hn::Neg(whole.x), hn::Neg(whole.y)).After(hn::Neg(time));
     const Vec slack = Splat(kSlackPixels) + Major(guess.x, guess.y) * Splat(kSlackShare);
     return {source, found.depth, Apart(source, guess) < slack};
   }
@@ -170,11 +173,33 @@ class Block {
     return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y)};
   }
 
+  HWY_INLINE static Offset Whole(const Offset& place) {
+    return {hn::Floor(place.x + Splat(kRounding)), hn::Floor(place.y + Splat(kRounding))};
+  }
+
+  HWY_INLINE NearestTaps TapsAt(int x, int y, const Offset& whole) const {
+    return {*io_.arcs, Columns(x) + hn::ConvertTo(kI, whole.x),
+            SplatInt(y) + hn::ConvertTo(kI, whole.y)};
+  }
+
+  // Filters only in the lanes that each mask has for its axis.
+  HWY_INLINE PixelColours ColourAt(int x, int y, const Offset& place, Mask in_x, Mask in_y) const {
+    const Offset whole = Whole(place);
+    if (!Any(hn::Or(in_x, in_y))) return ReadColours(TapsAt(x, y, whole), *io_.colour);
+    return BilinearColours(*io_.colour, x, y, hn::IfThenElse(in_x, place.x, whole.x),
+                           hn::IfThenElse(in_y, place.y, whole.y));
+  }
+
   // Sets `touched` in the lanes that a mover covers.
   HWY_INLINE PixelColours SeenAt(int x, int y, const Arc& own, Vec time, int moment,
                                  Mask& touched) const {
     const Offset guess = own.After(hn::Neg(time));
-    if (plain_) return BilinearColours(*io_.colour, x, y, guess.x, guess.y);
+    const Vec streak = Major(own.x, own.y) * Splat(k_.timing.duration);
+    const Mask level = hn::Abs(own.x) >= hn::Abs(own.y), moves = Major(own.x, own.y) > Splat(0);
+    const Mask is_short = streak <= Splat(kLongStreak);
+    Mask in_x = hn::And(moves, hn::Or(is_short, level));
+    Mask in_y = hn::And(moves, hn::Or(is_short, hn::Not(level)));
+    if (plain_) return ColourAt(x, y, guess, in_x, in_y);
     Try best = TryAt(x, y, guess, time);
     // If what was found is nearer, it hides the pixel's own surface. If not, it has been uncovered.
     const Offset hidden = Select(best.depth < own.depth, guess, best.source);
@@ -192,29 +217,62 @@ class Block {
       const Mask wins = hn::And(hn::And(differs, rival.holds),
                                 hn::Or(hn::Not(best.holds), rival.depth < best.depth));
       // Its outline was tested at a whole pixel, and filtering would blend in what lies beside it.
-      const Offset whole = {hn::Floor(other.x + Splat(kRounding)),
-                            hn::Floor(other.y + Splat(kRounding))};
-      best = {Select(wins, whole, best.source), hn::IfThenElse(wins, rival.depth, best.depth),
+      in_x = hn::AndNot(wins, in_x);
+      in_y = hn::AndNot(wins, in_y);
+      best = {Select(wins, other, best.source), hn::IfThenElse(wins, rival.depth, best.depth),
               hn::Or(wins, best.holds)};
       touched = hn::Or(touched, wins);
     }
-    const PixelColours seen = BilinearColours(*io_.colour, x, y, best.source.x, best.source.y);
+    const PixelColours seen = ColourAt(x, y, best.source, in_x, in_y);
     if (All(best.holds)) return seen;
-    const Vec per_pixel = Splat(1.0f / kBackdropSide);
+    const Vec per_pixel = Splat(1.0f / kArcSide);
     const BilinearTaps taps(*io_.backdrop, (PixelCentres(x) + hidden.x) * per_pixel,
                             (Splat(static_cast<float>(y) + 0.5f) + hidden.y) * per_pixel);
     return SelectColours(best.holds, seen, ReadColours(taps, *io_.backdrop));
   }
 
-  // An instant for each pixel of the longest streak.
   HWY_FLATTEN PixelColours Mean(int x, int y) const {
+    const auto own = LoadTexels<Arc>(*io_.arcs, x, y);
+    const Vec speed = Major(own.x, own.y), streak = speed * Splat(k_.timing.duration);
+    const Vec exposure = Splat(std::max(-k_.timing.earliest, k_.timing.latest));
+    const Vec sag = (hn::Abs(own.spin) * speed) * (exposure * exposure) * Splat(0.5f);
+    const Mask line = hn::And(streak > Splat(kLongStreak), sag < Splat(kStraightSag));
+    if (!plain_ || top_speed_ * k_.timing.duration >= static_cast<float>(k_.samples) || !Any(line))
+      return MeanOfInstants(x, y, own);
+    const PixelColours along = MeanAlongLine(x, y, own.OnlyWhere(line));
+    return All(line) ? along : SelectColours(line, along, MeanOfInstants(x, y, own));
+  }
+
+  // Steps along a straight streak by whole pixels, and weighs each by the time that it takes to
+  // pass.
+  HWY_INLINE PixelColours MeanAlongLine(int x, int y, const Arc& own) const {
+    const Vec speed = Major(own.x, own.y), streak = speed * Splat(k_.timing.duration);
+    const Vec per_speed = Splat(1) / hn::Max(speed, Splat(kTiny));
+    const Vec per_streak = Splat(1) / hn::Max(streak, Splat(1));
+    const Mask level = hn::Abs(own.x) >= hn::Abs(own.y);
+    const Offset way = {hn::Neg(own.x * per_speed), hn::Neg(own.y * per_speed)};
+    const Vec start = speed * Splat(RowOpens(k_.timing, y));
+    PixelColours sum = NoColours();
+    Vec light = Splat(0), step = hn::Floor(start + Splat(0.5f));
+    for (int left = static_cast<int>(MaxLane(streak)) + 2; left > 0;
+         --left, step = step + Splat(1)) {
+      const Vec by_now =
+          LightBy(k_.timing, *io_.shutter, (step + Splat(0.5f) - start) * per_streak);
+      sum = AddColours(ColourAt(x, y, {way.x * step, way.y * step}, hn::Not(level), level),
+                       by_now - light, sum);
+      light = by_now;
+    }
+    return sum;
+  }
+
+  // An instant for each pixel of the longest streak.
+  HWY_INLINE PixelColours MeanOfInstants(int x, int y, const Arc& own) const {
     const StreakTiming& timing = k_.timing;
     const float streak = top_speed_ * timing.duration;
     const float instants = std::clamp(std::ceil(streak), 2.0f, static_cast<float>(k_.samples));
     const Vec per_instant = Reciprocal(Splat(instants));
     const Vec moments_per_frame =
         Reciprocal(Splat(timing.latest - timing.earliest)) * Splat(kMoments);
-    const auto own = LoadTexels<Arc>(*io_.arcs, x, y);
     PixelColours sum = NoColours();
     Vec light = Splat(0);
     Mask touched = Major(own.x, own.y) != Splat(0);
@@ -271,8 +329,7 @@ void PlanRealtimeMotion(const realtime::Motion& params, Plan& plan) {
   const float exposure = std::max(-timing.earliest, timing.latest);
   const Backdrop backdrop =
       AddBackdrop(plan, colour, arcs.arcs,
-                  {.side = kBackdropSide,
-                   .exposure = exposure,
+                  {.exposure = exposure,
                    .widest_shift = 2 * kArcOverChord * streaks->reach / exposure,
                    .least_shift = 0});
   const Buffer result = plan.Create("result", colour.shape);

@@ -28,16 +28,31 @@ float4 MoverOf(int2 cell, int slot) {
   return Beside(movers[cell + way], float2(-way * kCell));
 }
 
+float2 Whole(float2 place) {
+  precise float2 whole = floor(place + kRounding);
+  return whole;
+}
+
+// `filtered` is 1 for each axis along which to filter, and 0 for the other.
+float4 ColourAt(int2 pixel, float2 place, int2 filtered) {
+  [branch] if (all(filtered != 0)) return BilinearAround(colour, pixel, place);
+  float2 first = Whole(place);
+  if (filtered.x != 0) first.x = floor(place.x);
+  if (filtered.y != 0) first.y = floor(place.y);
+  float4 seen = LoadClamped(colour, pixel + int2(first)), next = 0.0f;
+  if (any(filtered != 0)) next = LoadClamped(colour, pixel + int2(first) + filtered);
+  return lerp(seen, next, dot(place - first, float2(filtered)));
+}
+
 struct Try {
   float2 source;  // Where, from this pixel, the surface that was found has to be read.
   float depth;
   bool holds;
 };
 
-Try TryAt(int2 pixel, float2 guess, float time) {
-  precise float2 whole = floor(guess + kRounding);
-  float4 found = LoadClamped(arcs, pixel + int2(whole));
-  float2 source = After(Beside(found, -whole), -time);
+// `found` is the arc at the whole pixel nearest the guess.
+Try TryOf(float4 found, float2 guess, float time) {
+  float2 source = After(Beside(found, -Whole(guess)), -time);
   precise float miss = Major(source - guess);
   precise float slack = kSlackPixels + Major(guess) * kSlackShare;
   Try attempt = {source, found.w, miss < slack};
@@ -45,29 +60,37 @@ Try TryAt(int2 pixel, float2 guess, float time) {
 }
 
 // `slot` is the first of the two for the instant. Sets `touched` if a mover covers the pixel.
-float4 SeenAt(int2 pixel, float4 own, float time, int slot, inout bool touched) {
-  float2 guess = After(own, -time);
-  if (contested == 0u) return BilinearAround(colour, pixel, guess);
-  Try best = TryAt(pixel, guess, time);
-  // If what was found is nearer, it hides the pixel's own surface. If not, it has been uncovered.
-  float2 hidden = best.depth < own.w ? guess : best.source;
-
-  float2 from_centre = float2(pixel % kCell) - float(kCell - 1) * 0.5f;
+float4 SeenAt(int2 pixel, float4 own, float time, int slot, int2 filtered, inout bool touched) {
+  // All three are read before any is used, so that the reads overlap.
+  float2 guess = After(own, -time), others[2];
+  float4 own_find = own, finds[2];
+  bool tried[2];
+  if (any(own.xy != 0.0f)) own_find = LoadClamped(arcs, pixel + int2(Whole(guess)));
   [unroll] for (int i = 0; i < 2; ++i) {
     float4 mover = passing[slot + i];
-    float2 other = After(Beside(mover, from_centre), -time);
-    precise float apart = Major(other - guess);
-    if (mover.w == 0.0f || apart <= kSamePlace) continue;
-    Try rival = TryAt(pixel, other, time);
-    // Its outline was tested at a whole pixel, and filtering would blend in what lies beside it.
-    rival.source = floor(other + kRounding);
-    if (rival.holds && (!best.holds || rival.depth < best.depth)) {
-      best = rival;
-      touched = true;
-    }
+    others[i] = guess;
+    finds[i] = 0.0f;
+    [branch] if (mover.w != 0.0f) others[i] = After(Beside(mover, float2(uint2(pixel) % kCell) - float(kCell - 1) * 0.5f), -time);
+    precise float apart = Major(others[i] - guess);
+    tried[i] = apart > kSamePlace;
+    if (tried[i]) finds[i] = LoadClamped(arcs, pixel + int2(Whole(others[i])));
   }
-  if (best.holds) return BilinearAround(colour, pixel, best.source);
-  return Bilinear(backdrop, (float2(pixel) + 0.5f + hidden) * (1.0f / float(kBackdropSide)));
+
+  Try best = TryOf(own_find, guess, time);
+  // If what was found is nearer, it hides the pixel's own surface. If not, it has been uncovered.
+  float2 hidden = best.depth < own.w ? guess : best.source;
+  [unroll] for (int i = 0; i < 2; ++i) {
+    [branch] if (!tried[i]) continue;
+    Try rival = TryOf(finds[i], others[i], time);
+    if (!rival.holds || (best.holds && rival.depth >= best.depth)) continue;
+    best = rival;
+    // Its outline was tested at a whole pixel, and filtering would blend in what lies beside it.
+    best.source = others[i];
+    filtered = 0;
+    touched = true;
+  }
+  if (best.holds) return ColourAt(pixel, best.source, filtered);
+  return Bilinear(backdrop, (float2(pixel) + 0.5f + hidden) * (1.0f / float(kArcSide)));
 }
 
 // A box of velocities is its low corner (xy) and its high corner (zw).
@@ -105,6 +128,108 @@ void Survey(int2 cell, int index) {
   GroupMemoryBarrierWithGroupSync();
 }
 
+// A straight streak, in steps of a whole pixel along its longer axis.
+struct Line {
+  float2 way;    // One step.
+  int2 across;   // The other axis.
+  float start;   // The steps from the pixel to where the shutter opens,
+  float streak;  // and from there to where it closes.
+};
+
+Line LineOf(float2 velocity, float opens) {
+  Line path;
+  path.way = -velocity / max(Major(velocity), kTiny);
+  path.across = abs(velocity.x) >= abs(velocity.y) ? int2(0, 1) : int2(1, 0);
+  path.start = Major(velocity) * opens;
+  path.streak = Major(velocity) * k.duration;
+  return path;
+}
+
+// Neighbours read nearly the same colours, so the group fetches those of a stretch of steps together.
+static const int STRETCH = 16;
+static const int MARGIN = 2;  // For streaks that differ from the group's.
+groupshared float4 fetched[(GROUP_X + STRETCH + 2 * MARGIN + 1) * (GROUP_Y + STRETCH + 2 * MARGIN + 1)];
+
+// The low corner (xy) and the high one (zw) of what a stretch reads, from its pixel.
+int4 BoxOf(Line path, float step) {
+  float2 from = path.way * step, to = path.way * (step + float(STRETCH - 1));
+  return int4(floor(min(from, to)), floor(max(from, to)) + 1.0f);
+}
+
+// Weighs each step by the time that it takes to pass. `pixel` is counted from the corner of what has
+// been fetched, if that has a `stride`.
+float4 Stretch(int2 pixel, Line path, float step, int stride) {
+  float4 sum = 0.0f;
+  float light = LightBy(shutter, (step - 0.5f - path.start) / path.streak);
+  [unroll] for (int i = 0; i < STRETCH; ++i, ++step) {
+    float2 place = path.way * step;
+    float2 whole = floor(place + 0.5f * float2(path.across.yx));
+    int2 first = pixel + int2(whole);
+    float share = dot(place - whole, float2(path.across));
+    float by_now = LightBy(shutter, (step + 0.5f - path.start) / path.streak);
+    if (stride > 0) {
+      int index = first.y * stride + first.x;
+      sum += lerp(fetched[index], fetched[index + path.across.y * stride + path.across.x], share) * (by_now - light);
+    } else {
+      sum += lerp(LoadClamped(colour, first), LoadClamped(colour, first + path.across), share) * (by_now - light);
+    }
+    light = by_now;
+  }
+  return sum;
+}
+
+// Every thread must call it. `typical` is the line of the group, whose first pixel is `corner`.
+float4 MeanAlongLine(int2 pixel, Line path, int2 corner, Line typical, int thread) {
+  float4 sum = 0.0f;
+  for (float done = 0.0f; done < asfloat(top_speed) * k.duration + 1.0f; done += float(STRETCH)) {
+    int4 box = corner.xyxy + BoxOf(typical, floor(typical.start + 0.5f) + done) + int4(-MARGIN, -MARGIN, GROUP_X + MARGIN, GROUP_Y + MARGIN);
+    int2 size = box.zw - box.xy;
+    GroupMemoryBarrierWithGroupSync();
+    for (int first = thread; first < size.x * size.y; first += 4 * GROUP_X * GROUP_Y) {
+      [unroll] for (int j = 0; j < 4; ++j) {
+        int i = min(first + j * GROUP_X * GROUP_Y, size.x * size.y - 1), row = int((float(i) + 0.5f) / float(size.x));
+        fetched[i] = LoadClamped(colour, box.xy + int2(i - row * size.x, row));
+      }
+    }
+    GroupMemoryBarrierWithGroupSync();
+    float step = floor(path.start + 0.5f) + done;
+    int4 own = pixel.xyxy + BoxOf(path, step);
+    [branch] if (all(own.xy >= box.xy) && all(own.zw < box.zw)) {
+      sum += Stretch(pixel - box.xy, path, step, max(size.x, 1));
+    } else {
+      sum += Stretch(pixel, path, step, 0);
+    }
+  }
+  return sum;
+}
+
+// An instant for each pixel of the longest streak. `first_slot` is the first of the cell's.
+float4 MeanOfInstants(int2 pixel, float4 own, float opens, int first_slot) {
+  precise float longest = asfloat(top_speed) * k.duration;
+  float instants = clamp(ceil(longest), 2.0f, float(k.samples));
+  float per_instant = Reciprocal(instants);
+  precise float moments_per_frame = Reciprocal(k.latest - k.earliest) * float(kMoments);
+  precise float streak = Major(own.xy) * k.duration;
+  bool touched = Major(own.xy) != 0.0f;
+  int2 filtered = int(touched).xx;
+  if (streak > kLongStreak) filtered = abs(own.x) >= abs(own.y) ? int2(1, 0) : int2(0, 1);
+  float4 sum = 0.0f;
+  float light = 0.0f;
+  for (float i = 0.0f; i < instants; ++i) {
+    precise float time = opens + ((i + 0.5f) * per_instant) * k.duration;
+    precise float moment = (time - k.earliest) * moments_per_frame;
+    float by_now = LightBy(shutter, (i + 1.0f) * per_instant);
+    [branch] if (contested == 0u) {
+      sum += ColourAt(pixel, After(own, -time), filtered) * (by_now - light);
+    } else {
+      sum += SeenAt(pixel, own, time, first_slot + 2 * clamp(int(moment), 0, kMoments - 1), filtered, touched) * (by_now - light);
+    }
+    light = by_now;
+  }
+  // A still pixel that nothing covered keeps its bits, which the sum would round.
+  return touched ? sum : colour[pixel];
+}
+
 [numthreads(GROUP_X, GROUP_Y, 1)]
 void expose(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID, uint3 thread : SV_GroupThreadID) {
   Survey(int2(2 * group.x, group.y), int(thread.y * GROUP_X + thread.x));
@@ -113,24 +238,20 @@ void expose(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID, uint3 thre
     result[id.xy] = colour[pixel];
     return;
   }
-
-  // An instant for each pixel of the longest streak.
-  precise float streak = asfloat(top_speed) * k.duration;
-  float instants = clamp(ceil(streak), 2.0f, float(k.samples));
-  float per_instant = Reciprocal(instants);
+  float4 own = arcs[pixel];
+  float exposure = max(-k.earliest, k.latest);
   precise float opens = k.opens + k.delay_per_row * float(pixel.y);
-  precise float moments_per_frame = Reciprocal(k.latest - k.earliest) * float(kMoments);
-  float4 own = arcs[pixel], sum = 0.0f;
-  float light = 0.0f;
-  bool touched = Major(own.xy) != 0.0f;
-  for (float i = 0.0f; i < instants; ++i) {
-    precise float time = opens + ((i + 0.5f) * per_instant) * k.duration;
-    precise float moment = (time - k.earliest) * moments_per_frame;
-    int slot = int(thread.x) / kCell * kSlots + 2 * clamp(int(moment), 0, kMoments - 1);
-    float by_now = LightBy(shutter, (i + 1.0f) / instants);
-    sum += SeenAt(pixel, own, time, slot, touched) * (by_now - light);
-    light = by_now;
+  precise float streak = Major(own.xy) * k.duration;
+  precise float sag = (abs(own.z) * Major(own.xy)) * (exposure * exposure) * 0.5f;
+  float4 mean = 0.0f;
+  bool straight = false;
+  precise float longest = asfloat(top_speed) * k.duration;
+  [branch] if (contested == 0u && longest > kLongStreak && longest < float(k.samples)) {
+    straight = streak > kLongStreak && sag < kStraightSag;
+    int2 corner = int2(id.xy - thread.xy);
+    Line typical = LineOf(LoadClamped(arcs, corner + int2(GROUP_X, GROUP_Y) / 2).xy, RowOpens(corner.y + GROUP_Y / 2));
+    mean = MeanAlongLine(pixel, LineOf(own.xy, opens), corner, typical, int(thread.y * GROUP_X + thread.x));
   }
-  // A still pixel that nothing covered keeps its bits, which the sum would round.
-  result[id.xy] = touched ? sum : colour[pixel];
+  [branch] if (!straight) mean = MeanOfInstants(pixel, own, opens, int(thread.x) / kCell * kSlots);
+  result[id.xy] = mean;
 }

@@ -148,6 +148,14 @@ HWY_INLINE Pair PairAt(const SplitIo& io, int x, int y) {
   return pair;
 }
 
+// A pixel is a square of light, so a disc of any radius r gives 2 r / (3 pi) of it to each
+// neighbour. A drawn disc reaches them only from half a pixel on. Below one pixel, this is about
+// the radius that gives them as much.
+HWY_INLINE Vec Widened(Vec radius) {
+  const Vec wider = hn::MulAdd(radius * Splat(0.25f), radius + Splat(1), Splat(0.5f));
+  return hn::Max(radius, hn::Min(wider, Splat(1)));
+}
+
 // The rows are those of the halved layers.
 void SplitRows(const Splitting& k, const SplitIo& io, Range rows) {
   const Discs slight_discs(k.shape, kSlightRadius), level_discs(k.shape, kLevelRadius);
@@ -163,9 +171,10 @@ void SplitRows(const Splitting& k, const SplitIo& io, Range rows) {
     const Vec far_back = back * Leaving(pair.back.coc, kSlightRadius);
     const Sum slight = pair.front.Scaled(front - far_front).Plus(pair.back, back - far_back);
     StoreTexels(slight.colour, *io.slight.colour, x, y);
-    StoreTexels(slight_discs.Of(slight, slight_discs.RoundRadius(slight.MeanCoc(), kSlightRadius),
-                                Splat(1)),
-                *io.slight.discs, x, y);
+    StoreTexels(
+        slight_discs.Of(slight, Widened(slight_discs.RoundRadius(slight.MeanCoc(), kSlightRadius)),
+                        Splat(1)),
+        *io.slight.discs, x, y);
     StoreTexels(
         PixelColours{pair.front.coc, pair.cover, pair.back.coc,
                      hn::MulAdd(pair.front.coc, front, pair.back.coc * back) / (front + back)},

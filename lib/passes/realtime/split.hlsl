@@ -81,6 +81,9 @@ Pair PairAt(int2 pixel) {
   return pair;
 }
 
+// A drawn disc reaches its neighbours only from half a pixel on, and a true one at once.
+float Widened(float radius) { return max(radius, min(0.5f + radius * (radius + 1.0f) / 4.0f, 1.0f)); }
+
 groupshared float4 shared_colours[2][GROUP_X * GROUP_Y];
 groupshared float2 shared_weights[2][GROUP_X * GROUP_Y];
 
@@ -107,7 +110,7 @@ void split(uint3 id : SV_DispatchThreadID, uint3 thread : SV_GroupThreadID) {
   float2 far = float2(front * Leaving(pair.front.coc, limit), back * Leaving(pair.back.coc, limit));
   Sum slight = Add(Scaled(pair.front, front - far.x), pair.back, back - far.y);
   slight_colour[id.xy] = slight.colour;
-  slight_discs[id.xy] = DiscOf(slight, RoundRadius(MeanCoc(slight), limit), 1.0f);
+  slight_discs[id.xy] = DiscOf(slight, Widened(RoundRadius(MeanCoc(slight), limit)), 1.0f);
   pairs[id.xy] = float4(pair.front.coc, pair.cover, pair.back.coc, (pair.front.coc * front + pair.back.coc * back) / (front + back));
 
   uint index = thread.y * GROUP_X + thread.x;

@@ -42,6 +42,17 @@ TEST_CASE("dof.realtime keeps a sharp card's share of a filtered edge out of the
   CHECK(ColourAfter("dof.realtime", frame).At(0, 64, 12) == Near(0.4, 0.12));
 }
 
+// A straight edge of a pixel lets out the mean of max(x, 0) over the disc, which is 2 r / (3 pi).
+TEST_CASE("dof.realtime blurs by a radius of less than a pixel") {
+  for (const double radius : {0.1, 0.25, 0.5, 0.75, 1.0}) {
+    CAPTURE(radius);
+    const Frame frame = PaintFrame(
+        32, 16, [&](int x, int) { return Surface{x < 16 ? kRed : kBlack, DepthOfCoc(radius)}; });
+    const double share = 2 * radius / (3 * std::numbers::pi);
+    CHECK(ColourAfter("dof.realtime", frame).At(0, 16, 8) == Near(share, 0.2 * share));
+  }
+}
+
 TEST_CASE("dof.realtime carries a stripe on behind a near wire") {
   const Frame frame = PaintFrame(96, 64, [](int x, int y) {
     return x >= 46 && x < 50 ? Surface{kBlack, 1} : Surface{y < 32 ? kRed : kBlue, 2};

@@ -65,6 +65,18 @@ TEST_CASE("motion.realtime sweeps a long streak over still ground, evenly") {
   }
 }
 
+TEST_CASE("motion.realtime draws a pan evenly, and keeps a drift of less than a pixel") {
+  // The light passes 30.5 px of its row, and rises by 0.4 px meanwhile.
+  const Image result = ColourAfter("motion.realtime", Pan({61, 0.8f}));
+  for (int x = 71; x < 100; ++x) {
+    CAPTURE(x);
+    const double risen = 0.4 * (100 - x) / 30.5;
+    CHECK(result.At(0, x, 100) == Near((1 - risen) / 30.5, 1e-5));
+    CHECK(result.At(0, x, 99) == Near(risen / 30.5, 1e-5));
+  }
+  CHECK(Sum(result, 0) == Near(1, 1e-4));
+}
+
 TEST_CASE("motion.realtime carries a stripe on behind what a mover uncovers") {
   const Frame frame = PaintFrame(96, 64, [](int x, int y) {
     if (x >= 60 && x < 68) return Surface{kBlack, 1, VelocityOf({64, 0}, 96, 64)};
