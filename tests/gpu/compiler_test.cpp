@@ -1,6 +1,7 @@
 #include "gpu/hlsl/compiler.h"
 
 #include "gpu/device.h"
+#include "gpu/spirv/module.h"
 #include "tests/gpu/backends.h"
 #include "tests/support/paths.h"
 
@@ -57,6 +58,33 @@ TEST_CASE("an error names the user's file and line") {
     misnamed.entry = "mian";
     CHECK(ErrorOf([&] { compiler.Compile(misnamed); }) == Containing("entry point"));
   }
+}
+
+TEST_CASE("what is precise stays so in every turn of an unrolled loop") {
+  const test::TempFolder folder;
+  const Path file = folder.Write("main.hlsl", R"(RWTexture2D<float> result;
+float Step(float x, float y) { precise float z = x * y + 3; return z; }
+[numthreads(1, 1, 1)]
+void main(uint3 id : SV_DispatchThreadID) {
+  float x = result[id.xy];
+  [unroll] for (int i = 0; i < 3; ++i) x = Step(x, x);
+  result[id.xy] = x;
+})");
+  spirv::Module module(Compilers().front().Compile({.file = file, .entry = "main"}).code);
+  int products = 0, sums = 0, precise = 0;
+  for (const spirv::Instruction& instruction : module) {
+    CHECK(instruction.op != spv::OpExtInst);  // A fused multiply and add.
+    if (instruction.op == spv::OpLoopMerge)
+      CHECK(instruction.operands[2] == spv::LoopControlUnrollMask);
+    products += instruction.op == spv::OpFMul ? 1 : 0;
+    sums += instruction.op == spv::OpFAdd ? 1 : 0;
+    precise +=
+        instruction.op == spv::OpDecorate && instruction.operands[1] == spv::DecorationNoContraction
+            ? 1
+            : 0;
+  }
+  CHECK(products > 0);
+  CHECK(precise == products + sums);
 }
 
 TEST_CASE("a device is chosen by number or by part of its name") {

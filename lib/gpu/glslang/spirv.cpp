@@ -88,19 +88,78 @@ std::vector<uint32_t> WithOnly(const EntryPoint& entry, const std::vector<uint32
   return kept;
 }
 
-}  // namespace
+// The results that `precise` made.
+std::set<uint32_t> PreciseResults(const std::vector<uint32_t>& words) {
+  constexpr uint32_t kFlag = 3 << 16 | spv::OpDecorate;
+  std::set<uint32_t> results;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
+    if (words[at] == kFlag && words[at + 2] == spv::DecorationNoContraction)
+      results.insert(words[at + 1]);
+  }
+  return results;
+}
 
-void Legalise(std::vector<uint32_t> words, Compilation& compilation) {
+bool Optimise(spvtools::Optimizer& optimizer, std::vector<uint32_t>& words) {
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  return optimizer.Run(words.data(), words.size(), &words, options);
+}
+
+// No valid loop has both controls, and the optimiser leaves alone one that has.
+constexpr uint32_t kUnroll = spv::LoopControlUnrollMask;
+constexpr uint32_t kUnrollLater = kUnroll | spv::LoopControlDontUnrollMask;
+
+// Debian 12's optimiser drops `precise` from the copies of a loop that it unrolls, and a card then
+// fuses their multiplies and adds. So such loops are marked, for the driver to unroll.
+void SparePreciseLoops(std::vector<uint32_t>& words) {
+  spvtools::Optimizer inliner(TargetOf(words));
+  inliner.RegisterPass(spvtools::CreateWrapOpKillPass())
+      .RegisterPass(spvtools::CreateDeadBranchElimPass())
+      .RegisterPass(spvtools::CreateMergeReturnPass())
+      .RegisterPass(spvtools::CreateInlineExhaustivePass());
+  if (!Optimise(inliner, words)) return;
+  const std::set<uint32_t> precise = PreciseResults(words);
+  std::map<uint32_t, size_t> open;  // Where each loop has its control, by the label after it.
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
+    const uint32_t op = words[at] & 0xFFFF;
+    if (op == spv::OpLoopMerge && words[at + 3] == kUnroll) open[words[at + 1]] = at + 3;
+    if (op == spv::OpLabel) open.erase(words[at + 1]);
+    const bool is_arithmetic = op >= spv::OpFNegate && op <= spv::OpDot;
+    if (!is_arithmetic || !precise.contains(words[at + 2])) continue;
+    for (const auto& [label, control] : open) words[control] = kUnrollLater;
+  }
+}
+
+void RunLegalisation(std::vector<uint32_t> words, Compilation& compilation) {
   spvtools::Optimizer optimizer(TargetOf(words));
   optimizer.SetMessageConsumer(ErrorsTo(compilation.log));
   optimizer.RegisterPass(spvtools::CreateFreezeSpecConstantValuePass());
   optimizer.RegisterPass(spvtools::CreateFoldSpecConstantOpAndCompositePass());
   optimizer.RegisterLegalizationPasses();
-  spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
-  compilation.succeeded = optimizer.Run(words.data(), words.size(), &words, options) &&
-                          IsValid(words, /*legal=*/true, compilation.log);
+  const bool optimised = Optimise(optimizer, words);
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> 16) {
+    if ((words[at] & 0xFFFF) == spv::OpLoopMerge && words[at + 3] == kUnrollLater)
+      words[at + 3] = kUnroll;
+  }
+  compilation.succeeded = optimised && IsValid(words, /*legal=*/true, compilation.log);
   compilation.code.assign(reinterpret_cast<const char*>(words.data()), words.size() * 4);
+}
+
+}  // namespace
+
+void Legalise(std::vector<uint32_t> words, Compilation& compilation) {
+  if (!PreciseResults(words).empty()) {
+    std::vector<uint32_t> spared = words;
+    SparePreciseLoops(spared);
+    Compilation attempt = compilation;
+    RunLegalisation(std::move(spared), attempt);
+    // It fails where a loop must be unrolled to choose among local textures.
+    if (attempt.succeeded) {
+      compilation = std::move(attempt);
+      return;
+    }
+  }
+  RunLegalisation(std::move(words), compilation);
 }
 
 bool PadMatrices(std::vector<uint32_t>& words) {
@@ -153,9 +212,7 @@ void KeepEntryPoint(const ShaderSource& source, Compilation& compilation) {
 void IndexByConstants(std::vector<uint32_t>& words) {
   spvtools::Optimizer optimizer(TargetOf(words));
   optimizer.RegisterPass(spvtools::CreateReplaceDescArrayAccessUsingVarIndexPass());
-  spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
-  optimizer.Run(words.data(), words.size(), &words, options);
+  Optimise(optimizer, words);
 }
 
 }  // namespace lensref

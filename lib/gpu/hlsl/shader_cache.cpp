@@ -26,7 +26,7 @@ std::string TakePart(std::string_view& bytes) {
 }  // namespace
 
 Path CacheEntry(const ShaderSource& source, CompilerOutput output, const std::string& compiler) {
-  constexpr int kRevision = 5;  // Of the compilers' options and of the entry's layout.
+  constexpr int kRevision = 6;  // Of the compilers' options and of the entry's layout.
   Digest digest;
   digest.Add(fmt::format("{} {} {}", kRevision, compiler, static_cast<int>(output)));
   digest.Add(KeyOf(source));
