@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -44,13 +45,16 @@ double PeakBytes(const Program& program, const std::vector<std::vector<int>>& re
 
 }  // namespace
 
-Image CpuExecutor::Allocate(const BufferInfo& buffer, const std::vector<ImageRef>& images) {
-  if (buffer.earlier) return images[*buffer.earlier]->Clone();
-  Image image = pool_.Take(buffer.shape);
+std::shared_ptr<Image> CpuExecutor::Allocate(const BufferInfo& buffer,
+                                             const std::vector<ImageRef>& images, ImageRef& spent) {
+  if (buffer.earlier) return std::make_shared<Image>(images[*buffer.earlier]->Clone());
+  auto image = spent && spent->shape() == buffer.shape
+                   ? std::const_pointer_cast<Image>(std::exchange(spent, nullptr))
+                   : std::make_shared<Image>(pool_.Take(buffer.shape));
   if (buffer.storage.clear) {
-    image.FillBits(*buffer.storage.clear);
+    image->FillBits(*buffer.storage.clear);
   } else if (poison_) {
-    image.Fill(std::numeric_limits<float>::quiet_NaN());
+    image->Fill(std::numeric_limits<float>::quiet_NaN());
   }
   return image;
 }
@@ -62,6 +66,8 @@ Execution CpuExecutor::Run(const Program& program) {
   const auto releases = program.Releases();
   RequireMemory(PeakBytes(program, releases), "running the passes");
 
+  // An input that nothing needs any more. Its memory has been touched, which fresh memory has not.
+  ImageRef spent;
   for (size_t first = 0; first < program.stages.size();) {
     const Stopwatch stopwatch;
     const Stage& stage = program.stages[first];
@@ -69,7 +75,8 @@ Execution CpuExecutor::Run(const Program& program) {
     const size_t last = fused ? first + 1 : first;
 
     const std::vector<Buffer>& written = program.stages[last].writes;
-    if (fused && CanSweepInPlace(program, stage, releases[first])) {
+    const bool swept = fused && CanSweepInPlace(program, stage, releases[first]);
+    if (swept) {
       // Touching fresh memory would cost as much as the filter.
       const ImageRef image = WithoutSurvey(execution.images[stage.reads[0].id]);
       SweepInPlace(*stage.sweep, const_cast<Image&>(*image));
@@ -79,8 +86,7 @@ Execution CpuExecutor::Run(const Program& program) {
       for (const Buffer& buffer : stage.reads) reads.push_back(execution.images[buffer.id].get());
       std::vector<Image*> writes;
       for (const Buffer& buffer : written) {
-        auto image =
-            std::make_shared<Image>(Allocate(program.buffers[buffer.id], execution.images));
+        auto image = Allocate(program.buffers[buffer.id], execution.images, spent);
         writes.push_back(image.get());
         execution.images[buffer.id] = std::move(image);
       }
@@ -90,7 +96,10 @@ Execution CpuExecutor::Run(const Program& program) {
     }
 
     for (; first <= last; ++first) {
-      for (const int id : releases[first]) execution.images[id].reset();
+      for (const int id : releases[first]) {
+        const ImageRef image = std::exchange(execution.images[id], nullptr);
+        if (program.buffers[id].expendable && !swept) spent = WithoutSurvey(image);
+      }
     }
     execution.seconds[last] = stopwatch.Seconds();
   }

@@ -14,8 +14,10 @@ class CpuExecutor : public Executor {
   Execution Run(const Program& program) override;
 
  private:
-  // As its stage finds it. `images` holds the earlier version, if it has one.
-  Image Allocate(const BufferInfo& buffer, const std::vector<ImageRef>& images);
+  // As its stage finds it. `images` holds the earlier version, if it has one. Takes `spent` if that
+  // fits.
+  std::shared_ptr<Image> Allocate(const BufferInfo& buffer, const std::vector<ImageRef>& images,
+                                  ImageRef& spent);
 
   BufferPool pool_;
   bool poison_;

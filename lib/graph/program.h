@@ -43,7 +43,8 @@ struct BufferInfo {
   Storage storage;
   ImageRef content;  // Set for inputs, tables and history; null for what a stage writes.
   int pass = 0;      // The index in the chain of the pass that made it.
-  // Nothing outside the program holds `content`, so its last reader may overwrite it.
+  // Nothing outside the program holds `content`, so its last reader may overwrite it, and so may a
+  // later stage.
   bool expendable = false;
 
   // The id of its resource's first buffer. Each level of a mip chain has versions of its own.

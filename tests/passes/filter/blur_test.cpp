@@ -48,6 +48,21 @@ TEST_CASE("knowing that a frame is opaque changes no bit") {
   }
 }
 
+TEST_CASE("a later stage takes the memory of colour that nothing else holds") {
+  CpuExecutor executor(/*poison=*/true);
+  const Image colour = Noise({75, 171, 4});
+  const Frame kept = FrameOf(colour.Clone());
+  const std::string spec = "filter.gaussian:sigma=8";
+  const Frame expected = ChainOf(spec).Run(kept, executor).frame;
+  CHECK(Identical(kept.Get(kColour), colour));
+
+  Frame given = FrameOf(colour.Clone());
+  const Image* const place = &given.Get(kColour);
+  const Frame result = ChainOf(spec).Run(std::move(given), executor).frame;
+  CHECK(&result.Get(kColour) == place);
+  CHECK(Identical(result.Get(kColour), expected.Get(kColour)));
+}
+
 TEST_CASE("filter.box overwrites colour that nothing else holds, and gives the same bits") {
   CpuExecutor executor(/*poison=*/true);
   for (const bool opaque : {false, true}) {
