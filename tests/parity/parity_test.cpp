@@ -110,11 +110,10 @@ TEST_CASE("dof and dof.realtime agree where more sprites light a group than it h
   CheckAgreesOn("dof.realtime:max_radius=0.3,highlight_contrast=1", frame);
 }
 
-TEST_CASE("motion.realtime agrees on pans, whose colours a group fetches together") {
+TEST_CASE("motion.realtime agrees on pans, which it walks pixel by pixel") {
   for (const Float2 move : {Float2{90, 3}, Float2{-70, 66}, Float2{1, -110}}) {
     const Image noise = test::Noise({150, 120, 3});
     CheckAgreesOn("motion.realtime", test::PaintFrame(150, 120, [&](int x, int y) {
-                    // The speed varies enough for some streaks to leave what is fetched.
                     const float gain = -(x % 7 == 3 ? 1.09f : 1);
                     return test::Surface{
                         {noise.At(0, x, y), noise.At(1, x, y), noise.At(2, x, y), 1},

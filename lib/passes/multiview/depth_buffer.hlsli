@@ -18,8 +18,10 @@ static const int BLOCK_PIXELS = kBlockSide * kBlockSide;
 static const int STRIDE = GROUP_X + 8;
 static const int CELLS = STRIDE * (GROUP_Y + 2);
 static const int MOST_LISTED = 256;
+// More surfaces at a time gain nothing, as a thread runs out of registers.
+static const int BATCH = 3;
 static const uint NO_SOURCE = 0xFFFFFFFFu;
-static const float STILL = 1e30f;
+static const float STILL = 1e9f;  // No delay is so long, and its square is finite.
 
 struct View {
   float2 lens;
@@ -91,45 +93,50 @@ bool Announce(Group g, Block b, View view) {
   return true;
 }
 
-// The key of a listed block's surface, or 0 if it does not land. `index` is where it does.
-uint Project(Listed block, int2 within, View view, out int index) {
-  index = 0;
-  uint own = Pack(int2(1u << uint2(within)));
-  if ((block.part & own) != own) return 0u;
-  float4 geometry = geometries[Unpack(block.source) + within];
-  precise float2 moved;
-  [branch] if (block.delay == STILL) {
-    moved = geometry.y * view.lens + view.jitter;
-  } else {
-    float4 path = paths[Unpack(block.source) + within];
-    precise float t = (view.time + block.delay) + float(within.y) * k.delay_per_row;
-    moved = ((geometry.y * view.lens + path.xy * t) + path.zw * (t * t)) + view.jitter;
-  }
-  int2 pixel = UnpackSigned(block.corner) + within + int2(floor(moved));
-  bool present = geometry.x > 0.0f && !(k.coverage_steps > 0 && geometry.w < view.coverage);
-  index = IndexOf(pixel);
-  return present && all(uint2(pixel + 1) < uint2(GROUP + 2)) ? asuint(geometry.x) : 0u;
+// The whole pixels by which a view moves a surface, in a row of its block.
+int2 StepOf(float coc, float4 path, View view, float delay, int row) {
+  precise float t = (view.time + delay) + float(row) * k.delay_per_row;
+  precise float2 moved = ((coc * view.lens + path.xy * t) + path.zw * (t * t)) + view.jitter;
+  return int2(floor(moved));
 }
 
-// Each thread lands one surface of the blocks from `first` on. The depth test takes two steps: the
-// first finds the winning key, the second the first surface that has it.
+// Each thread lands one surface of BATCH blocks. It reads them all before it uses any, so that it waits
+// for memory once. The depth test takes two steps: the first finds the winning key, the second the
+// first surface that has it.
 void Land(Group g, int first, int count, View view, bool peel) {
   int2 within = PlaceOf(uint(g.thread) % BLOCK_PIXELS, kBlockSide);
-  int slot = first + int(uint(g.thread) / BLOCK_PIXELS), index = 0;
-  uint key = 0u, source = 0u;
-  if (slot < count) {
-    key = Project(list[slot], within, view, index);
-    source = list[slot].source + Pack(within);
+  uint own = Pack(int2(1u << uint2(within)));
+  Listed listed[BATCH];
+  float4 geometry[BATCH], path[BATCH];
+  [unroll] for (int i = 0; i < BATCH; ++i) {
+    int slot = first + i * (THREADS / BLOCK_PIXELS) + int(uint(g.thread) / BLOCK_PIXELS);
+    listed[i] = list[min(slot, MOST_LISTED - 1)];
+    listed[i].source += Pack(within);
+    geometry[i] = path[i] = 0.0f;
+    bool wanted = slot < count && (listed[i].part & own) == own;
+    if (wanted) geometry[i] = geometries[Unpack(listed[i].source)];
+    if (wanted && listed[i].delay != STILL) path[i] = paths[Unpack(listed[i].source)];
   }
-  if (peel && key != 0u) key = key < limits[index] ? key : 0u;
-  if (key != 0u) {
+  uint key[BATCH];
+  int index[BATCH];
+  [unroll] for (int i = 0; i < BATCH; ++i) {
+    key[i] = 0u;
+    index[i] = 0;
+    if (geometry[i].x <= 0.0f || (k.coverage_steps > 0 && geometry[i].w < view.coverage)) continue;
+    int2 pixel = UnpackSigned(listed[i].corner) + within + StepOf(geometry[i].y, path[i], view, listed[i].delay, within.y);
+    if (any(uint2(pixel + 1) >= uint2(GROUP + 2))) continue;
+    index[i] = IndexOf(pixel);
+    if (peel) {
+      if (asuint(geometry[i].x) >= limits[index[i]]) continue;
+    }
+    key[i] = asuint(geometry[i].x);
     uint held;
-    InterlockedMax(keys[index], key, held);
-    if (held < key) sources[index] = NO_SOURCE;
+    InterlockedMax(keys[index[i]], key[i], held);
+    if (held < key[i]) sources[index[i]] = NO_SOURCE;
   }
   GroupMemoryBarrierWithGroupSync();
-  if (key != 0u) {
-    if (keys[index] == key) InterlockedMin(sources[index], source);
+  [unroll] for (int i = 0; i < BATCH; ++i) {
+    if (key[i] != 0u && keys[index[i]] == key[i]) InterlockedMin(sources[index[i]], listed[i].source);
   }
   GroupMemoryBarrierWithGroupSync();
 }
@@ -152,7 +159,7 @@ void Draw(Group g, View view, bool peel) {
     GroupMemoryBarrierWithGroupSync();
     int offered = int(list_size), count = min(offered, MOST_LISTED);
     // Once at least, for its barriers.
-    for (int first = 0; first < max(count, 1); first += THREADS / BLOCK_PIXELS) Land(g, first, count, view, peel);
+    for (int first = 0; first < max(count, 1); first += BATCH * THREADS / BLOCK_PIXELS) Land(g, first, count, view, peel);
     if (offered == count) return;
   }
 }

@@ -73,8 +73,7 @@ float Blocked(LightRays rays, int2 pixel, float mean) {
 float Visible(LightRays rays, int2 pixel) {
   if (blocker_key <= rays.key + rays.slack / 2.0f) return 1.0f;
   float clear = 0.0f, blocked = 0.0f;
-  [unroll] for (int i = 0; i < kProbeViews; ++i) {
-    if (i >= probe_count) continue;
+  for (int i = 0; i < probe_count; ++i) {
     clear += saturate((rays.key + rays.slack - probes[i]) * (2.0f / rays.slack));
     blocked += LikeBlocker(rays, probes[i]);
   }

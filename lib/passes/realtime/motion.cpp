@@ -42,8 +42,8 @@ struct Exposure {
   StreakTiming timing;
   int samples;
   LENSREF_CONSTANTS(timing, samples)
-  LENSREF_LITERALS(ArcLiterals(), kTiny, kSlackPixels, kSlackShare, kSamePlace, kRounding,
-                   kLongStreak, kStraightSag, kArcSide)
+  LENSREF_LITERALS(ArcLiterals(), kSlackPixels, kSlackShare, kSamePlace, kRounding, kLongStreak,
+                   kStraightSag, kArcSide)
 };
 
 struct ExposeIo {
@@ -237,7 +237,8 @@ class Block {
     const Vec exposure = Splat(std::max(-k_.timing.earliest, k_.timing.latest));
     const Vec sag = (hn::Abs(own.spin) * speed) * (exposure * exposure) * Splat(0.5f);
     const Mask line = hn::And(streak > Splat(kLongStreak), sag < Splat(kStraightSag));
-    if (!plain_ || top_speed_ * k_.timing.duration >= static_cast<float>(k_.samples) || !Any(line))
+    if (!plain_ || k_.timing.shaped ||
+        top_speed_ * k_.timing.duration >= static_cast<float>(k_.samples) || !Any(line))
       return MeanOfInstants(x, y, own);
     const PixelColours along = MeanAlongLine(x, y, own.OnlyWhere(line));
     return All(line) ? along : SelectColours(line, along, MeanOfInstants(x, y, own));
@@ -256,8 +257,7 @@ class Block {
     Vec light = Splat(0), step = hn::Floor(start + Splat(0.5f));
     for (int left = static_cast<int>(MaxLane(streak)) + 2; left > 0;
          --left, step = step + Splat(1)) {
-      const Vec by_now =
-          LightBy(k_.timing, *io_.shutter, (step + Splat(0.5f) - start) * per_streak);
+      const Vec by_now = Saturate((step + Splat(0.5f) - start) * per_streak);
       sum = AddColours(ColourAt(x, y, {way.x * step, way.y * step}, hn::Not(level), level),
                        by_now - light, sum);
       light = by_now;

@@ -50,8 +50,8 @@ struct Try {
   bool holds;
 };
 
-// `found` is the arc at the whole pixel nearest the guess.
-Try TryOf(float4 found, float2 guess, float time) {
+Try TryAt(int2 pixel, float2 guess, float time) {
+  float4 found = LoadClamped(arcs, pixel + int2(Whole(guess)));
   float2 source = After(Beside(found, -Whole(guess)), -time);
   precise float miss = Major(source - guess);
   precise float slack = kSlackPixels + Major(guess) * kSlackShare;
@@ -61,31 +61,24 @@ Try TryOf(float4 found, float2 guess, float time) {
 
 // `slot` is the first of the two for the instant. Sets `touched` if a mover covers the pixel.
 float4 SeenAt(int2 pixel, float4 own, float time, int slot, int2 filtered, inout bool touched) {
-  // All three are read before any is used, so that the reads overlap.
-  float2 guess = After(own, -time), others[2];
-  float4 own_find = own, finds[2];
-  bool tried[2];
-  if (any(own.xy != 0.0f)) own_find = LoadClamped(arcs, pixel + int2(Whole(guess)));
-  [unroll] for (int i = 0; i < 2; ++i) {
-    float4 mover = passing[slot + i];
-    others[i] = guess;
-    finds[i] = 0.0f;
-    [branch] if (mover.w != 0.0f) others[i] = After(Beside(mover, float2(uint2(pixel) % kCell) - float(kCell - 1) * 0.5f), -time);
-    precise float apart = Major(others[i] - guess);
-    tried[i] = apart > kSamePlace;
-    if (tried[i]) finds[i] = LoadClamped(arcs, pixel + int2(Whole(others[i])));
-  }
-
-  Try best = TryOf(own_find, guess, time);
+  float2 guess = After(own, -time);
+  Try best = {0.0f.xx, own.w, true};
+  [branch] if (any(own.xy != 0.0f)) best = TryAt(pixel, guess, time);
   // If what was found is nearer, it hides the pixel's own surface. If not, it has been uncovered.
   float2 hidden = best.depth < own.w ? guess : best.source;
-  [unroll] for (int i = 0; i < 2; ++i) {
-    [branch] if (!tried[i]) continue;
-    Try rival = TryOf(finds[i], others[i], time);
+
+  float2 from_centre = float2(uint2(pixel) % kCell) - float(kCell - 1) * 0.5f;
+  for (int i = 0; i < 2; ++i) {
+    float4 mover = passing[slot + i];
+    [branch] if (mover.w == 0.0f) continue;
+    float2 other = After(Beside(mover, from_centre), -time);
+    precise float apart = Major(other - guess);
+    [branch] if (apart <= kSamePlace) continue;
+    Try rival = TryAt(pixel, other, time);
     if (!rival.holds || (best.holds && rival.depth >= best.depth)) continue;
     best = rival;
     // Its outline was tested at a whole pixel, and filtering would blend in what lies beside it.
-    best.source = others[i];
+    best.source = other;
     filtered = 0;
     touched = true;
   }
@@ -128,76 +121,22 @@ void Survey(int2 cell, int index) {
   GroupMemoryBarrierWithGroupSync();
 }
 
-// A straight streak, in steps of a whole pixel along its longer axis.
-struct Line {
-  float2 way;    // One step.
-  int2 across;   // The other axis.
-  float start;   // The steps from the pixel to where the shutter opens,
-  float streak;  // and from there to where it closes.
-};
-
-Line LineOf(float2 velocity, float opens) {
-  Line path;
-  path.way = -velocity / max(Major(velocity), kTiny);
-  path.across = abs(velocity.x) >= abs(velocity.y) ? int2(0, 1) : int2(1, 0);
-  path.start = Major(velocity) * opens;
-  path.streak = Major(velocity) * k.duration;
-  return path;
-}
-
-// Neighbours read nearly the same colours, so the group fetches those of a stretch of steps together.
-static const int STRETCH = 16;
-static const int MARGIN = 2;  // For streaks that differ from the group's.
-groupshared float4 fetched[(GROUP_X + STRETCH + 2 * MARGIN + 1) * (GROUP_Y + STRETCH + 2 * MARGIN + 1)];
-
-// The low corner (xy) and the high one (zw) of what a stretch reads, from its pixel.
-int4 BoxOf(Line path, float step) {
-  float2 from = path.way * step, to = path.way * (step + float(STRETCH - 1));
-  return int4(floor(min(from, to)), floor(max(from, to)) + 1.0f);
-}
-
-// Weighs each step by the time that it takes to pass. `pixel` is counted from the corner of what has
-// been fetched, if that has a `stride`.
-float4 Stretch(int2 pixel, Line path, float step, int stride) {
+// Steps along a straight streak by whole pixels, and weighs each by the time that it takes to pass.
+float4 MeanAlongLine(int2 pixel, float2 velocity, float opens) {
+  int2 across = abs(velocity.x) >= abs(velocity.y) ? int2(0, 1) : int2(1, 0);
+  int2 along = across.yx * (dot(velocity, float2(across.yx)) > 0.0f ? -1 : 1);
+  float speed = Major(velocity), slope = -dot(velocity, float2(across)) / speed;
+  float start = speed * opens, per_step = 1.0f / (speed * k.duration);
+  float step = floor(start + 0.5f), light = 0.0f;
   float4 sum = 0.0f;
-  float light = LightBy(shutter, (step - 0.5f - path.start) / path.streak);
-  [unroll] for (int i = 0; i < STRETCH; ++i, ++step) {
-    float2 place = path.way * step;
-    float2 whole = floor(place + 0.5f * float2(path.across.yx));
-    int2 first = pixel + int2(whole);
-    float share = dot(place - whole, float2(path.across));
-    float by_now = LightBy(shutter, (step + 0.5f - path.start) / path.streak);
-    if (stride > 0) {
-      int index = first.y * stride + first.x;
-      sum += lerp(fetched[index], fetched[index + path.across.y * stride + path.across.x], share) * (by_now - light);
-    } else {
-      sum += lerp(LoadClamped(colour, first), LoadClamped(colour, first + path.across), share) * (by_now - light);
-    }
-    light = by_now;
-  }
-  return sum;
-}
-
-// Every thread must call it. `typical` is the line of the group, whose first pixel is `corner`.
-float4 MeanAlongLine(int2 pixel, Line path, int2 corner, Line typical, int thread) {
-  float4 sum = 0.0f;
-  for (float done = 0.0f; done < asfloat(top_speed) * k.duration + 1.0f; done += float(STRETCH)) {
-    int4 box = corner.xyxy + BoxOf(typical, floor(typical.start + 0.5f) + done) + int4(-MARGIN, -MARGIN, GROUP_X + MARGIN, GROUP_Y + MARGIN);
-    int2 size = box.zw - box.xy;
-    GroupMemoryBarrierWithGroupSync();
-    for (int first = thread; first < size.x * size.y; first += 4 * GROUP_X * GROUP_Y) {
-      [unroll] for (int j = 0; j < 4; ++j) {
-        int i = min(first + j * GROUP_X * GROUP_Y, size.x * size.y - 1), row = int((float(i) + 0.5f) / float(size.x));
-        fetched[i] = LoadClamped(colour, box.xy + int2(i - row * size.x, row));
-      }
-    }
-    GroupMemoryBarrierWithGroupSync();
-    float step = floor(path.start + 0.5f) + done;
-    int4 own = pixel.xyxy + BoxOf(path, step);
-    [branch] if (all(own.xy >= box.xy) && all(own.zw < box.zw)) {
-      sum += Stretch(pixel - box.xy, path, step, max(size.x, 1));
-    } else {
-      sum += Stretch(pixel, path, step, 0);
+  pixel += along * int(step);
+  for (int left = int(speed * k.duration) + 2; left > 0; left -= 2) {
+    // Two at a time, so that their reads overlap.
+    [unroll] for (int i = 0; i < 2; ++i, ++step, pixel += along) {
+      float aside = slope * step, by_now = saturate((step + 0.5f - start) * per_step);
+      int2 first = pixel + across * int(floor(aside));
+      sum += lerp(LoadClamped(colour, first), LoadClamped(colour, first + across), aside - floor(aside)) * (by_now - light);
+      light = by_now;
     }
   }
   return sum;
@@ -243,15 +182,10 @@ void expose(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID, uint3 thre
   precise float opens = k.opens + k.delay_per_row * float(pixel.y);
   precise float streak = Major(own.xy) * k.duration;
   precise float sag = (abs(own.z) * Major(own.xy)) * (exposure * exposure) * 0.5f;
-  float4 mean = 0.0f;
-  bool straight = false;
-  precise float longest = asfloat(top_speed) * k.duration;
-  [branch] if (contested == 0u && longest > kLongStreak && longest < float(k.samples)) {
-    straight = streak > kLongStreak && sag < kStraightSag;
-    int2 corner = int2(id.xy - thread.xy);
-    Line typical = LineOf(LoadClamped(arcs, corner + int2(GROUP_X, GROUP_Y) / 2).xy, RowOpens(corner.y + GROUP_Y / 2));
-    mean = MeanAlongLine(pixel, LineOf(own.xy, opens), corner, typical, int(thread.y * GROUP_X + thread.x));
+  bool even = contested == 0u && k.shaped == 0 && asfloat(top_speed) * k.duration < float(k.samples);
+  [branch] if (even && streak > kLongStreak && sag < kStraightSag) {
+    result[id.xy] = MeanAlongLine(pixel, own.xy, opens);
+  } else {
+    result[id.xy] = MeanOfInstants(pixel, own, opens, int(thread.x) / kCell * kSlots);
   }
-  [branch] if (!straight) mean = MeanOfInstants(pixel, own, opens, int(thread.x) / kCell * kSlots);
-  result[id.xy] = mean;
 }
