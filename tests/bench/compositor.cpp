@@ -21,7 +21,8 @@ struct Rival {
 constexpr Rival kRivals[] = {
     {"glare.diffraction", "glare.diffraction", "bokeh", "fog_glow",
      R"({"quality": "High", "size": 0.5})", 5},
-    {"glare.streaks", "glare.streaks", "bokeh", "streaks", R"({"quality": "High"})", 5},
+    {"glare.bloom", "glare.bloom", "bokeh", "bloom", R"({"quality": "High"})", 11},
+    {"glare.streaks", "glare.streaks", "bokeh", "streaks", R"({"quality": "High"})", 7},
     {"motion", "motion", "motion", "vector_blur", "{}", 10},
     {"dof 16 px", "dof", "layers", "defocus_coc", R"({"radius": 16})", 20, 16},
     {"dof 48 px", "dof", "layers", "defocus_coc", R"({"radius": 48})", 100, 48, true},
