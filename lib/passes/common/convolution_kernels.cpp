@@ -17,14 +17,16 @@ namespace {
 // A filter for row_filter-inl.h.
 class Convolution {
  public:
-  Convolution(const WeighIo& io, Edge edge)
-      : source_(*io.source),
+  // With `in_place`, it keeps a window of the source's last rows, so that they may be overwritten.
+  Convolution(const Image& source, const Image& table, Edge edge, bool in_place = false)
+      : source_(source),
         edge_(edge),
         width_(source_.width()),
-        radius_(io.table->width() / 2 - 1),
-        weights_(io.table->Row(0, 0) + 1 + radius_),
+        radius_(table.width() / 2 - 1),
+        weights_(table.Row(0, 0) + 1 + radius_),
         margin_(RoundUp(radius_, kLanes) + (kVectors + 1) * kLanes),
-        rows_(Scratch({width_ + 2 * margin_, kGroup + 1})),
+        window_(in_place ? 2 * radius_ + kGroup : 0),
+        rows_(Scratch({width_ + 2 * margin_, kGroup + 1 + window_})),
         inputs_(2 * radius_ + 2 * kGroup) {
     std::fill_n(Line(kGroup), RoundUp(width_, kLanes), 0.0f);
   }
@@ -34,10 +36,15 @@ class Convolution {
 
   template <class Done>
   void Down(int plane, Range rows, const Done& done) {
+    int kept = 0;
     for (int top = rows.begin; top < rows.end; top += kGroup) {
+      for (; window_ > 0 && kept < std::min(top + radius_ + kGroup, source_.height()); ++kept)
+        std::copy_n(source_.Row(plane, kept), width_, InWindow(kept));
       for (int i = 0; i < std::ssize(inputs_); ++i) {
         const int index = EdgeIndex(top - radius_ + i, source_.height(), edge_);
-        inputs_[i] = index < 0 ? Line(kGroup) : source_.Row(plane, index);
+        inputs_[i] = index < 0     ? Line(kGroup)
+                     : i < window_ ? InWindow(index)
+                                   : source_.Row(plane, index);
       }
       SumGroup();
       for (int i = 0; i < std::min(kGroup, rows.end - top); ++i)
@@ -49,6 +56,7 @@ class Convolution {
     PadRow(line, width_, radius_, edge_);
     const float* const weights = weights_;
     const int width = width_, radius = radius_;
+    const bool cached = window_ > 0;
     Vec odd_before = Splat(0);
     for (int x = -kLanes; x < width; x += kVectors * kLanes) {
       // One load serves an even tap and an odd one, whose sum comes out a pixel early.
@@ -77,7 +85,7 @@ class Convolution {
         if (radius % 2 == 1)
           odd[i] = hn::MulAdd(left[i] + load(i, radius + 1), Splat(weights[radius]), odd[i]);
         const Vec sum = even[i] + ShiftedBack(std::exchange(odd_before, odd[i]), odd[i], 1);
-        StreamInRow(sum, x, i, width, out, upcoming);
+        StreamInRow(sum, x, i, width, out, upcoming, cached);
       }
     }
   }
@@ -87,6 +95,8 @@ class Convolution {
   static constexpr int kGroup = kLanes == 16 ? 8 : 4;
   // As many as there are registers for.
   static constexpr int kVectors = kLanes == 16 ? 4 : 3;
+
+  float* InWindow(int y) { return Line(kGroup + 1 + y % window_); }
 
   void SumGroup() {
     const float* const* const rows = inputs_.data() + radius_;
@@ -124,23 +134,38 @@ class Convolution {
   const Edge edge_;
   const int width_, radius_;
   const float* const weights_;  // From the centre outwards.
-  const int margin_;
-  Image rows_;  // The lines, then a row of zeros.
+  const int margin_, window_;
+  Image rows_;  // The lines, a row of zeros, and the window.
   std::vector<const float*> inputs_;
 };
 
 void ConvolveAxis(const AxisWeights& k, const WeighIo& io, Range rows) {
-  Convolution convolution(io, k.edge);
+  Convolution convolution(*io.source, *io.table, k.edge);
   for (int plane = 0; plane < io.result->planes(); ++plane)
     FilterOneAxis(convolution, k.vertical, *io.source, *io.result, plane, rows);
   hwy::FlushStream();
 }
 
 void ConvolveBoth(const BothAxes& k, const WeighIo& io, Range rows) {
-  Convolution convolution(io, k.edge);
+  Convolution convolution(*io.source, *io.table, k.edge);
   for (int plane = 0; plane < io.result->planes(); ++plane)
     FilterBothAxes(convolution, convolution.radius(), k.edge, k.opaque, *io.source, *io.result,
                    plane, rows);
+  hwy::FlushStream();
+}
+
+void ConvolvePlanes(const BothAxes& k, const Image& table, Image& image, Range planes) {
+  Convolution convolution(image, table, k.edge, /*in_place=*/true);
+  for (int plane = planes.begin; plane < planes.end; ++plane) {
+    // Every row of such alpha comes out alike, and mostly as it was.
+    const bool alike = k.opaque && plane + 1 == image.planes() && k.edge != Edge::kConstant;
+    convolution.Down(plane, {0, alike ? 1 : image.height()},
+                     [&](int y, float* line, const float* upcoming) {
+                       convolution.Across(line, image.Row(plane, y), upcoming);
+                     });
+    if (!alike || IsOpaque(image, plane, 0, k.edge, [](int) {})) continue;
+    for (int y = 1; y < image.height(); ++y) RepeatRow(image, plane, 0, y);
+  }
   hwy::FlushStream();
 }
 
@@ -153,9 +178,14 @@ namespace lensref {
 
 HWY_EXPORT(ConvolveAxis);
 HWY_EXPORT(ConvolveBoth);
+HWY_EXPORT(ConvolvePlanes);
 
 void ConvolveAlongAxis(const AxisWeights& k, const WeighIo& io, Range rows) {
   HWY_DYNAMIC_DISPATCH(ConvolveAxis)(k, io, rows);
+}
+
+void ConvolveInPlace(const BothAxes& k, const Image& table, Image& image, Range planes) {
+  HWY_DYNAMIC_DISPATCH(ConvolvePlanes)(k, table, image, planes);
 }
 
 void ConvolveBothAxes(const BothAxes& k, const WeighIo& io, Range rows) {

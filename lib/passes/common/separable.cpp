@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "graph/row_sweep.h"
 #include "image/survey.h"
 #include "passes/common/separable_kernels.h"
 
@@ -51,6 +52,21 @@ Shape Resized(Shape shape, bool vertical, int size) {
   return shape;
 }
 
+// Only for the executor, which sweeps whole planes in place. None where the top needs the bottom,
+// where a window would hold much of the picture, or where a task for each plane would leave threads
+// idle.
+std::shared_ptr<const RowSweep> SweepOf(const BothAxes& k, const ImageRef& table,
+                                        const Shape& shape) {
+  constexpr int kLeastWindows = 4;
+  if (k.edge == Edge::kRepeat || kLeastWindows * table->width() > shape.height ||
+      ThreadCount() > shape.planes())
+    return {};
+  return std::make_shared<const RowSweep>(
+      RowSweep{[=](const RowSource&, Image& image, Range planes, Range) {
+        ConvolveInPlace(k, *table, image, planes);
+      }});
+}
+
 }  // namespace
 
 Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> weights, Edge edge,
@@ -62,7 +78,8 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> w
   std::ranges::copy(weights, centre);
   if (merged_taps) RoundPairsToSampler(centre, radius);
   std::reverse_copy(centre + 1, centre + 1 + radius, centre - radius);
-  const Buffer table = plan.Table("weights", Share(std::move(line)));
+  const ImageRef taps = Share(std::move(line));
+  const Buffer table = plan.Table("weights", taps);
 
   Buffer current = source;
   for (const bool vertical : {true, false}) {
@@ -77,9 +94,9 @@ Buffer AddConvolution(Plan& plan, const Buffer& source, std::span<const float> w
              AxisWeights{edge, vertical, true}, ConvolveAlongAxis);
     current = next;
   }
-  plan.FuseLastTwo(WeighIo{.source = source, .table = table, .result = current},
-                   BothAxes{edge, IsKnownOpaque(plan.program().buffers[source.id].content)},
-                   ConvolveBothAxes);
+  const BothAxes both = {edge, IsKnownOpaque(plan.program().buffers[source.id].content)};
+  plan.FuseLastTwo(WeighIo{.source = source, .table = table, .result = current}, both,
+                   ConvolveBothAxes, SweepOf(both, taps, source.shape));
   return current;
 }
 

@@ -32,5 +32,7 @@ void WeighAlongAxis(const AxisWeights& k, const WeighIo& io, Range rows);
 void ConvolveAlongAxis(const AxisWeights& k, const WeighIo& io, Range rows);
 // A vertical and then a horizontal convolution, in one pass over memory.
 void ConvolveBothAxes(const BothAxes& k, const WeighIo& io, Range rows);
+// The same for whole planes, which it overwrites. The edge must not repeat.
+void ConvolveInPlace(const BothAxes& k, const Image& table, Image& image, Range planes);
 
 }  // namespace lensref

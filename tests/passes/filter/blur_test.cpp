@@ -48,6 +48,30 @@ TEST_CASE("knowing that a frame is opaque changes no bit") {
   }
 }
 
+TEST_CASE("filter.gaussian gives the same bits where it overwrites its input") {
+  CpuExecutor executor(/*poison=*/true);
+  for (const bool opaque : {false, true}) {
+    Image colour = Noise({75, 171, 4});
+    for (int y = 0; opaque && y < colour.height(); ++y) std::fill_n(colour.Row(3, y), 75, 1.0f);
+    const Frame kept = FrameOf(colour.Clone());
+    for (const double sigma : {0.4, 1.0, 2.3, 4.4}) {
+      for (const std::string edge : {"clamp", "repeat", "mirror", "constant"}) {
+        const std::string spec = fmt::format("filter.gaussian:sigma={},edge={}", sigma, edge);
+        INFO(spec);
+        OnEveryInstructionSet([&] {
+          Frame given = FrameOf(colour.Clone());
+          ImageRef& image = given.buffers.find(kColour)->second;
+          image = Surveyed(image);
+          const Image* const place = image.get();
+          const Frame result = ChainOf(spec).Run(std::move(given), executor).frame;
+          CHECK((&result.Get(kColour) == place) == (edge != "repeat" && ThreadCount() <= 4));
+          CHECK(Identical(result.Get(kColour), ColourAfter(spec, kept)));
+        });
+      }
+    }
+  }
+}
+
 TEST_CASE("a later stage takes the memory of colour that nothing else holds") {
   CpuExecutor executor(/*poison=*/true);
   const Image colour = Noise({75, 171, 4});
