@@ -47,7 +47,7 @@ std::vector<GpuView*> Step::Views() {
 std::vector<size_t> TimedSteps(const Batch& batch) {
   std::vector<size_t> timed = {0};
   for (size_t i = 1; i < batch.size(); ++i) {
-    if (!batch[i].overlaps && !std::holds_alternative<Fill>(batch[i - 1].work)) timed.push_back(i);
+    if (!batch[i].overlaps) timed.push_back(i);
   }
   timed.push_back(batch.size());
   return timed;

@@ -186,8 +186,7 @@ class GpuDevice {
   virtual std::vector<double> Submit(Batch batch) = 0;
 };
 
-// The steps before which a device reads its clock, and then their count. A fill is timed with the
-// step that it prepares.
+// The steps before which a device reads its clock, and then their count.
 std::vector<size_t> TimedSteps(const Batch& batch);
 // The time of each step, from the clock's readings at those.
 std::vector<double> SecondsOfSteps(const Batch& batch, const std::vector<uint64_t>& ticks,

@@ -188,12 +188,15 @@ void Lowering::AddShader(const Stage& stage, const ShaderCall& call, int wave) {
 Range Lowering::Add(const Stage& stage, int wave) {
   for (const Buffer& read : stage.reads) Hold(read.id);
   for (const Buffer& written : stage.writes) Begin(written.id);
-  const auto first = static_cast<int>(draft_.batch().size());
+  auto first = static_cast<int>(draft_.batch().size());
   for (const Buffer& written : stage.writes) {
     const BufferInfo& buffer = program_.buffers[written.id];
     if (!buffer.earlier && (buffer.storage.clear || options_.poison))
       AddFill(ViewOf(written.id), buffer.storage.clear.value_or(kNanBits), buffer.storage.words);
   }
+  // Every target of a user's is cleared, so that results repeat. Their engine would not do that, and
+  // on a card it can take longer than their shader.
+  if (stage.shader.empty()) first = static_cast<int>(draft_.batch().size());
   const auto& work = stage.call->work;
   if (const auto* const shader = std::get_if<ShaderCall>(&work)) {
     AddShader(stage, *shader, wave);
