@@ -194,8 +194,8 @@ Range Lowering::Add(const Stage& stage, int wave) {
     if (!buffer.earlier && (buffer.storage.clear || options_.poison))
       AddFill(ViewOf(written.id), buffer.storage.clear.value_or(kNanBits), buffer.storage.words);
   }
-  // Every target of a user's is cleared, so that results repeat. Their engine would not do that, and
-  // on a card it can take longer than their shader.
+  // Every target of a user's is cleared, so that results repeat. Their engine would not do that,
+  // and on a card it can take longer than their shader.
   if (stage.shader.empty()) first = static_cast<int>(draft_.batch().size());
   const auto& work = stage.call->work;
   if (const auto* const shader = std::get_if<ShaderCall>(&work)) {

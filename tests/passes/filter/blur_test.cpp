@@ -48,30 +48,6 @@ TEST_CASE("knowing that a frame is opaque changes no bit") {
   }
 }
 
-TEST_CASE("filter.gaussian gives the same bits where it overwrites its input") {
-  CpuExecutor executor(/*poison=*/true);
-  for (const bool opaque : {false, true}) {
-    Image colour = Noise({75, 171, 4});
-    for (int y = 0; opaque && y < colour.height(); ++y) std::fill_n(colour.Row(3, y), 75, 1.0f);
-    const Frame kept = FrameOf(colour.Clone());
-    for (const double sigma : {0.4, 1.0, 2.3, 4.4}) {
-      for (const std::string edge : {"clamp", "repeat", "mirror", "constant"}) {
-        const std::string spec = fmt::format("filter.gaussian:sigma={},edge={}", sigma, edge);
-        INFO(spec);
-        OnEveryInstructionSet([&] {
-          Frame given = FrameOf(colour.Clone());
-          ImageRef& image = given.buffers.find(kColour)->second;
-          image = Surveyed(image);
-          const Image* const place = image.get();
-          const Frame result = ChainOf(spec).Run(std::move(given), executor).frame;
-          CHECK((&result.Get(kColour) == place) == (edge != "repeat" && ThreadCount() <= 4));
-          CHECK(Identical(result.Get(kColour), ColourAfter(spec, kept)));
-        });
-      }
-    }
-  }
-}
-
 TEST_CASE("a later stage takes the memory of colour that nothing else holds") {
   CpuExecutor executor(/*poison=*/true);
   const Image colour = Noise({75, 171, 4});
@@ -87,33 +63,42 @@ TEST_CASE("a later stage takes the memory of colour that nothing else holds") {
   CHECK(Identical(result.Get(kColour), expected.Get(kColour)));
 }
 
-TEST_CASE("filter.box overwrites colour that nothing else holds, and gives the same bits") {
+// With each edge, on opaque colour and on other. No repeating edge can work in place.
+void CheckOverwrites(const std::string& pass, bool can = true) {
   CpuExecutor executor(/*poison=*/true);
   for (const bool opaque : {false, true}) {
     Image colour = Noise({75, 171, 4});
     for (int y = 0; opaque && y < colour.height(); ++y) std::fill_n(colour.Row(3, y), 75, 1.0f);
     const Frame kept = FrameOf(colour.Clone());
-    for (const int radius : {1, 2, 3, 5, 8, 20}) {
-      for (const std::string edge : {"clamp", "repeat", "mirror", "constant"}) {
-        const std::string spec = fmt::format("filter.box:radius={},edge={}", radius, edge);
-        INFO(spec);
-        OnEveryInstructionSet([&] {
-          Frame given = FrameOf(colour.Clone());
-          ImageRef& image = given.buffers.find(kColour)->second;
-          image = Surveyed(image);
-          const Image* const place = image.get();
-          const Frame result = ChainOf(spec).Run(std::move(given), executor).frame;
-          CHECK((&result.Get(kColour) == place) == (edge != "repeat"));
-          CHECK(!IsKnownOpaque(result.buffers.find(kColour)->second));
-          CHECK(Identical(result.Get(kColour), ColourAfter(spec, kept)));
-        });
-      }
+    for (const std::string edge : {"clamp", "repeat", "mirror", "constant"}) {
+      const std::string spec = fmt::format("{},edge={}", pass, edge);
+      INFO(spec);
+      OnEveryInstructionSet([&] {
+        Frame given = FrameOf(colour.Clone());
+        ImageRef& image = given.buffers.find(kColour)->second;
+        image = Surveyed(image);
+        const Image* const place = image.get();
+        const Frame result = ChainOf(spec).Run(std::move(given), executor).frame;
+        CHECK((&result.Get(kColour) == place) == (can && edge != "repeat"));
+        CHECK(!IsKnownOpaque(result.buffers.find(kColour)->second));
+        CHECK(Identical(result.Get(kColour), ColourAfter(spec, kept)));
+      });
     }
     Frame sharing = kept;
     sharing.buffers.find(kColour)->second = Surveyed(kept.buffers.find(kColour)->second);
-    ChainOf("filter.box").Run(std::move(sharing), executor);
+    ChainOf(pass).Run(std::move(sharing), executor);
     CHECK(Identical(kept.Get(kColour), colour));
   }
+}
+
+TEST_CASE("filter.box overwrites colour that nothing else holds, and gives the same bits") {
+  for (const int radius : {1, 2, 3, 5, 8, 20})
+    CheckOverwrites(fmt::format("filter.box:radius={}", radius));
+}
+
+TEST_CASE("a narrow filter.gaussian does so too, where it has a plane for each thread") {
+  for (const double sigma : {0.4, 1.0, 2.3, 4.4})
+    CheckOverwrites(fmt::format("filter.gaussian:sigma={}", sigma), ThreadCount() <= 4);
 }
 
 TEST_CASE("filter sizes are in pixels of the finished picture") {
