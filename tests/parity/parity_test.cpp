@@ -53,6 +53,19 @@ TEST_CASE("every pass agrees beside bright lights") {
   }
 }
 
+void CheckAgreesOn(const char* spec, const Clip& clip) {
+  INFO(spec);
+  GpuExecutor gpu(test::Vulkan(), PassShaders(), /*poison=*/true);
+  PassParity parity;
+  CheckParity(MakePass(ParsePassSpec(spec, {})), clip, gpu, parity);
+  const Agreement* const fault = parity.FirstFault();
+  CHECK_MESSAGE(parity.Passed(), (fault ? fault->name + ": " + fault->Describe() : ""));
+}
+
+void CheckAgreesOn(const char* spec, const Frame& frame) {
+  CheckAgreesOn(spec, Clip{"painted", {frame}});
+}
+
 TEST_CASE("motion.realtime agrees where bodies spin") {
   Clip clip = BuiltInSequence(120, 60);
   for (Frame& frame : clip.frames) {
@@ -63,10 +76,7 @@ TEST_CASE("motion.realtime agrees where bodies spin") {
                 return c == 0 ? back.real() / 120 : back.imag() / 60;
               }));
   }
-  GpuExecutor gpu(test::Vulkan(), PassShaders(), /*poison=*/true);
-  PassParity parity;
-  CheckParity(MakePass({"motion.realtime"}), clip, gpu, parity);
-  CHECK(parity.Passed());
+  CheckAgreesOn("motion.realtime", clip);
 }
 
 TEST_CASE("dof.sat agrees where it reads a box in pieces") {
@@ -77,20 +87,7 @@ TEST_CASE("dof.sat agrees where it reads a box in pieces") {
               test::Paint(shape, [](int c, int x, int) { return x < 150 && c < 3 ? 1e9f : 1; }));
     frame.Set(kCoc, Image(shape.WithChannels(1), 30));
   }
-  GpuExecutor gpu(test::Vulkan(), PassShaders(), /*poison=*/true);
-  PassParity parity;
-  CheckParity(MakePass({"dof.sat"}), clip, gpu, parity);
-  const Agreement* const fault = parity.FirstFault();
-  CHECK_MESSAGE(parity.Passed(), (fault ? fault->name + ": " + fault->Describe() : ""));
-}
-
-void CheckAgreesOn(const char* spec, Frame frame) {
-  INFO(spec);
-  GpuExecutor gpu(test::Vulkan(), PassShaders(), /*poison=*/true);
-  PassParity parity;
-  CheckParity(MakePass(ParsePassSpec(spec, {})), {"painted", {std::move(frame)}}, gpu, parity);
-  const Agreement* const fault = parity.FirstFault();
-  CHECK_MESSAGE(parity.Passed(), (fault ? fault->name + ": " + fault->Describe() : ""));
+  CheckAgreesOn("dof.sat", clip);
 }
 
 TEST_CASE("dof_motion agrees on bright rain, whose views the CPU takes out of order") {
@@ -130,14 +127,9 @@ TEST_CASE("dof and flare agree through a real lens") {
   lens.f_number.reset();
   lens.aperture.blades = 6;
   RealLensOptions{"petzval"}.Mount(lens);
-  GpuExecutor gpu(test::Vulkan(), PassShaders(), /*poison=*/true);
   for (const char* const spec :
-       {"dof:samples=8", "dof_motion:samples=4", "glare.flare:intensity=40"}) {
-    PassParity parity;
-    CheckParity(MakePass(ParsePassSpec(spec, {})), clip, gpu, parity);
-    const Agreement* const fault = parity.FirstFault();
-    CHECK_MESSAGE(parity.Passed(), (fault ? fault->name + ": " + fault->Describe() : ""));
-  }
+       {"dof:samples=8", "dof_motion:samples=4", "glare.flare:intensity=40"})
+    CheckAgreesOn(spec, clip);
 }
 
 TEST_CASE("every pass agrees on Vulkan with DXC") {
